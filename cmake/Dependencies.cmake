@@ -1,0 +1,30 @@
+find_package(Threads REQUIRED)
+
+if(GPUTALLY_CROSS_SOURCES)
+  include(${CMAKE_CURRENT_LIST_DIR}/CrossDependencies.cmake)
+else()
+  foreach(package IN ITEMS prometheus-cpp CLI11 fmt spdlog tomlplusplus)
+    find_package(${package} CONFIG REQUIRED)
+  endforeach()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
+  pkg_check_modules(libplist REQUIRED IMPORTED_TARGET GLOBAL libplist-2.0)
+  add_library(gputally_libdeflate ALIAS PkgConfig::libdeflate)
+  add_library(gputally_libplist ALIAS PkgConfig::libplist)
+endif()
+
+# Debian 12's civetweb binary has no IPv6; the same source does when compiled here.
+if(GPUTALLY_CIVETWEB_SOURCE)
+  add_library(gputally_civetweb STATIC ${GPUTALLY_CIVETWEB_SOURCE}/src/civetweb.c)
+  target_include_directories(gputally_civetweb SYSTEM PUBLIC ${GPUTALLY_CIVETWEB_SOURCE}/include)
+  target_compile_definitions(gputally_civetweb PRIVATE
+    ALTERNATIVE_QUEUE # reuses the first free thread, so that the others stay untouched
+    NDEBUG NO_SSL NO_CGI NO_FILES NO_CACHING USE_IPV6 USE_STACK_SIZE=262144
+    SOCKET_TIMEOUT_QUANTUM=500) # ms between looks at the stop flag
+  target_compile_options(gputally_civetweb PRIVATE -w)
+  target_link_libraries(gputally_civetweb PUBLIC Threads::Threads $<$<BOOL:${WIN32}>:ws2_32>)
+else()
+  find_package(civetweb CONFIG REQUIRED)
+  add_library(gputally_civetweb INTERFACE)
+  target_link_libraries(gputally_civetweb INTERFACE civetweb::civetweb)
+endif()

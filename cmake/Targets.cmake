@@ -1,0 +1,30 @@
+# What every target of ours is compiled with. gputally_options adds the sanitizers, which a
+# library that other programs load must do without.
+add_library(gputally_language INTERFACE)
+target_compile_features(gputally_language INTERFACE cxx_std_20)
+target_include_directories(gputally_language INTERFACE
+  ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+target_compile_options(gputally_language INTERFACE
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers
+  # GCC 12 raises these two falsely inside std::string and std::optional.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict$<SEMICOLON>-Wno-maybe-uninitialized>
+  $<$<BOOL:${GPUTALLY_WARNINGS_AS_ERRORS}>:-Werror>)
+if(WIN32)
+  target_compile_definitions(gputally_language INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN)
+endif()
+add_library(gputally_options INTERFACE)
+target_link_libraries(gputally_options INTERFACE gputally_language)
+if(GPUTALLY_SANITIZERS)
+  target_compile_options(gputally_options INTERFACE
+    -g1 -fsanitize=${GPUTALLY_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  target_link_options(gputally_options INTERFACE -fsanitize=${GPUTALLY_SANITIZERS})
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+# gputally_library(folder SOURCES file... [USES library...]) makes the target gputally_<folder>.
+function(gputally_library folder)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
+  add_library(gputally_${folder} STATIC ${ARG_SOURCES})
+  target_link_libraries(gputally_${folder} PUBLIC gputally_options ${ARG_USES})
+endfunction()
