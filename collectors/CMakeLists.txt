@@ -1,0 +1,55 @@
+gputally_library(demo SOURCES applications.cpp clients.cpp demo.cpp profiles.cpp USES gputally_metrics)
+gputally_library(ioreport
+  SOURCES accelerator.cpp apple_gpu.cpp background.cpp channels.cpp core_foundation.cpp
+          energy_model.cpp gpu_states.cpp hid.cpp ioreport.cpp registry.cpp smc.cpp
+  USES gputally_metrics)
+gputally_library(xcode
+  SOURCES archive.cpp counters_export.cpp delimited.cpp folder.cpp plist_limits.cpp
+          replay_times.cpp stream_data.cpp trace_child.cpp trace_parent.cpp xcode.cpp
+  USES gputally_metrics gputally_libplist)
+
+gputally_library(nvml
+  SOURCES background.cpp calls.cpp card.cpp gpm.cpp health.cpp history.cpp library.cpp links.cpp
+          mig.cpp nvml.cpp probe.cpp processes.cpp sensors.cpp xid.cpp
+  USES gputally_metrics)
+gputally_library(wddm
+  SOURCES adl.cpp adl_sensors.cpp d3dkmt.cpp instances.cpp pdh.cpp usage.cpp wddm.cpp
+  USES gputally_metrics)
+
+set(perfdata_Linux mappings.cpp search_linux.cpp)
+set(perfdata_Darwin search_macos.cpp)
+set(perfdata_Windows search_windows.cpp)
+gputally_library(perfdata
+  SOURCES application.cpp folder_search.cpp format.cpp gl_totals.cpp jvm.cpp jvm_heap.cpp
+          mapped_file.cpp perfdata.cpp ${perfdata_${CMAKE_SYSTEM_NAME}}
+  USES gputally_metrics)
+
+add_library(gputally_collectors STATIC collectors.cpp)
+target_link_libraries(gputally_collectors PUBLIC gputally_demo gputally_ioreport gputally_nvml
+                                                 gputally_perfdata gputally_wddm gputally_xcode)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+gputally_library(drm
+  SOURCES amd_link.cpp amd_table.cpp amdgpu.cpp card.cpp devfreq.cpp dpm_table.cpp drm.cpp gpu_metrics.cpp
+          hwmon.cpp intel.cpp intel_gt.cpp intel_memory.cpp intel_pmu.cpp pcie.cpp perf_event.cpp
+          client_probe.cpp fdinfo.cpp holders.cpp kfd.cpp plain.cpp probe.cpp sensor.cpp
+  USES gputally_metrics)
+
+add_library(gputally_gl_queries STATIC intel_gl/queries.cpp intel_gl/query_ring.cpp intel_gl/totals.cpp)
+target_link_libraries(gputally_gl_queries PUBLIC gputally_language)
+set_target_properties(gputally_gl_queries PROPERTIES POSITION_INDEPENDENT_CODE ON)
+gputally_library(intel_gl SOURCES headless.cpp intel_gl.cpp USES gputally_gl_queries gputally_metrics)
+
+# It goes into other people's programs, so it brings its own C++ library and hides it.
+add_library(gputally-gl MODULE intel_gl/preload/frames.cpp intel_gl/preload/hooks.cpp
+                               intel_gl/preload/publisher.cpp)
+target_link_libraries(gputally-gl PRIVATE gputally_gl_queries gputally::perfdata ${CMAKE_DL_LIBS})
+target_link_options(gputally-gl PRIVATE -static-libstdc++ LINKER:--gc-sections
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/intel_gl/preload/exports.map)
+set_target_properties(gputally-gl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(gputally gputally-gl)
+install(TARGETS gputally-gl LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})
+
+target_link_libraries(gputally_collectors PUBLIC gputally_drm gputally_intel_gl)

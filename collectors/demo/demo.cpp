@@ -1,0 +1,183 @@
+#include "collectors/demo/demo.h"
+
+#include <fmt/core.h>
+
+#include "collectors/demo/applications.h"
+#include "collectors/demo/clients.h"
+#include "collectors/demo/profiles.h"
+#include "metrics/vocabulary.h"
+
+namespace gputally::demo {
+namespace {
+
+constexpr double gib = 1U << 30U;
+constexpr CounterRule millionths{.per_unit = 1e6};
+
+std::uint64_t whole(double value) { return static_cast<std::uint64_t>(value); }
+
+class DemoProbe : public Probe {
+ public:
+  explicit DemoProbe(const Model& model) : model_(model) {}
+
+  void read(Depth /*depth*/, Reading& out) override {
+    seconds_ = Seconds(Clock::now() - start_).count();
+    load_ = model_.load.at(seconds_);
+    busy_ = model_.load.busy_seconds(seconds_);
+    read_activity(out);
+    read_power(out);
+    read_heat(out);
+    if (model_.kind != Kind::integrated) read_pcie(out);
+    if (model_.kind == Kind::server) read_health(out);
+    if (model_.vendor == "apple") {
+      out.level("gpu_performance_residency_seconds_total", {"P1"}, load_);
+      out.gauge("gpu_performance_state_hertz", {"P1"}, 338e6);
+      out.count("gpu_resets_total", {}, 0);
+    }
+    if (model_.vendor == "nvidia") read_nvidia(out);
+    out.clients = simulate_clients(model_, load_, busy_);
+  }
+
+ private:
+  void read_activity(Reading& out) const {
+    out.gauge("gpu_utilization_ratio", {}, std::round(load_ * 100) / 100);
+    out.counter("gpu_busy_seconds_total", {}, whole(busy_ * 1e6), millionths);
+    const auto main_engine = model_.kind == Kind::server ? engine::compute : engine::render;
+    for (const auto& [name, share] : {std::pair{main_engine, 1.0}, {engine::copy, 0.2}}) {
+      out.level("gpu_engine_busy_seconds_total", {name}, load_ * share);
+      out.gauge("gpu_engine_capacity", {name}, 1);
+    }
+    out.level("gpu_memory_busy_seconds_total", {}, load_ * 0.6);
+    if (model_.vendor == "intel") {
+      out.level("gpu_sleep_residency_seconds_total", {"rc6", "0"}, (1 - load_) * 0.8);
+    }
+    const std::string_view pool = model_.kind == Kind::integrated ? "system" : "vram";
+    if (model_.kind == Kind::integrated) out.gauge("gpu_memory_unified_info", {}, 1);
+    out.gauge("gpu_memory_size_bytes", {pool}, model_.memory_gib * gib);
+    out.gauge("gpu_memory_used_bytes", {pool},
+              std::round(model_.memory_gib * (0.1 + 0.75 * load_) * 64) * gib / 64);
+  }
+
+  void read_power(Reading& out) const {
+    const double span = model_.max_watts - model_.idle_watts;
+    const double watts = model_.idle_watts + span * load_;
+    const double joules = model_.idle_watts * seconds_ + span * busy_;
+    out.gauge("gpu_power_watts", {}, std::round(watts * 10) / 10);
+    out.gauge("gpu_power_limit_watts", {}, model_.max_watts);
+    out.counter("gpu_energy_joules_total", {}, whole(joules * 1e6), millionths);
+    out.level("gpu_throttled_seconds_total", {throttle::power}, load_ > 0.92);
+    out.level("gpu_throttled_seconds_total", {throttle::thermal}, load_ > 0.97);
+    out.gauge("gpu_clock_hertz", {"core"}, std::round(model_.core_mhz * (0.4 + 0.6 * load_)) * 1e6);
+    out.gauge("gpu_clock_max_hertz", {"core"}, model_.core_mhz * 1e6);
+    out.gauge("gpu_clock_hertz", {"memory"}, model_.memory_mhz * 1e6);
+    out.gauge("gpu_clock_max_hertz", {"memory"}, model_.memory_mhz * 1e6);
+    if (model_.kind != Kind::desktop) return;
+    out.gauge("gpu_rail_power_watts", {"package"}, std::round(watts * 0.8));
+    out.counter("gpu_rail_energy_joules_total", {"package"}, whole(joules * 0.8e6), millionths);
+    out.gauge("gpu_voltage_volts", {"core"}, std::round(700 + 350 * load_) / 1000);
+  }
+
+  void read_heat(Reading& out) const {
+    const double warmth = model_.load.at(seconds_ - 5);
+    for (const auto& [sensor, extra] : {std::pair{"core", 0}, {"memory", 6}}) {
+      out.gauge("gpu_temperature_celsius", {sensor}, std::round(35 + extra + 42 * warmth));
+      out.gauge("gpu_temperature_limit_celsius", {sensor}, 90 + extra);
+      out.gauge("gpu_temperature_shutdown_celsius", {sensor}, 100 + extra);
+    }
+    if (model_.kind == Kind::server) return;
+    out.gauge("gpu_fan_speed_ratio", {"1"}, std::round(25 + 60 * warmth) / 100);
+    out.gauge("gpu_fan_speed_rpm", {"1"}, std::round(800 + 1900 * warmth));
+  }
+
+  void read_pcie(Reading& out) const {
+    const double generation = model_.kind == Kind::server ? 5 : 4;
+    out.gauge("gpu_pcie_link_generation", {}, generation);
+    out.gauge("gpu_pcie_link_max_generation", {}, generation);
+    out.gauge("gpu_pcie_link_width", {}, 16);
+    out.gauge("gpu_pcie_link_max_width", {}, 16);
+    out.count("gpu_pcie_replays_total", {}, whole(busy_ / 900));
+    out.count("gpu_pcie_errors_total", {severity::correctable}, whole(busy_ / 1800));
+  }
+
+  void read_health(Reading& out) const {
+    out.count("gpu_memory_errors_total", {severity::correctable}, whole(2 + busy_ / 1200));
+    out.count("gpu_memory_errors_total", {severity::uncorrectable}, 0);
+    out.count("gpu_block_errors_total", {"gfx", severity::correctable}, 0);
+    for (const std::string_view link : {"0", "1"}) {
+      out.gauge("gpu_link_up", {link}, 1);
+      out.count("gpu_link_errors_total", {link, "crc"}, 0);
+      out.counter("gpu_link_received_bytes_total", {link}, whole(busy_ * 9e9), {});
+      out.counter("gpu_link_transmitted_bytes_total", {link}, whole(busy_ * 8e9), {});
+    }
+  }
+
+  void read_nvidia(Reading& out) const {
+    out.level("gpu_sm_active_seconds_total", {}, load_ * 0.9);
+    out.level("gpu_sm_occupancy_seconds_total", {}, load_ * 0.4);
+    out.level("gpu_dram_active_seconds_total", {}, load_ * 0.5);
+    out.level("gpu_pipe_active_seconds_total", {"tensor"}, load_ * 0.55);
+    out.level("gpu_pipe_active_seconds_total", {"fp32"}, load_ * 0.1);
+    out.level("gpu_performance_residency_seconds_total", {"P0"}, 1);
+    out.level("gpu_pcie_received_bytes_total", {}, load_ * 3e9);
+    out.level("gpu_pcie_transmitted_bytes_total", {}, load_ * 4e8);
+    out.gauge("gpu_memory_reserved_bytes", {"vram"}, 479 << 20U);
+    out.gauge("gpu_temperature_margin_celsius", {}, std::round(52 - 42 * load_));
+    out.count("gpu_memory_lifetime_errors_total", {severity::correctable},
+              whole(31 + busy_ / 1200));
+    out.count("gpu_memory_remapped_rows_total", {severity::correctable}, 1);
+    out.count("gpu_memory_retired_pages_total", {severity::correctable}, 0);
+    out.gauge("gpu_memory_row_remap_pending", {}, 0);
+    out.gauge("gpu_memory_row_remap_failed", {}, 0);
+    out.gauge("gpu_memory_page_retirement_pending", {}, 0);
+    out.gauge("gpu_recovery_action_info", {"none"}, 1);
+    out.count("gpu_xid_errors_total", {"79"}, 0);
+    out.count("gpu_xid_errors_total", {"31"}, 1);
+    out.gauge("gpu_xid_last_timestamp_seconds", {"31"}, an_hour_before_start_);
+    read_slice(out, "1", 1);
+    read_slice(out, "2", 0.4);
+  }
+
+  void read_slice(Reading& out, std::string_view slice, double share) const {
+    out.gauge("gpu_partition_info", {slice, "3g.40gb", fmt::format("demo-slice-{}", slice)}, 1);
+    out.gauge("gpu_partition_memory_size_bytes", {slice}, 40 * gib);
+    out.gauge("gpu_partition_memory_used_bytes", {slice}, std::round(36 * share * load_) * gib);
+    out.level("gpu_partition_busy_seconds_total", {slice}, load_ * share);
+    out.level("gpu_partition_sm_active_seconds_total", {slice}, load_ * share * 0.9);
+    out.level("gpu_partition_sm_occupancy_seconds_total", {slice}, load_ * share * 0.4);
+    out.level("gpu_partition_dram_active_seconds_total", {slice}, load_ * share * 0.5);
+    out.level("gpu_partition_pipe_active_seconds_total", {slice, "tensor"}, load_ * share * 0.55);
+  }
+
+  const double an_hour_before_start_ = std::round(unix_seconds()) - 3600;
+  const Model& model_;
+  const Instant start_ = Clock::now();
+  double seconds_ = 0;
+  double load_ = 0;
+  double busy_ = 0;
+};
+
+class DemoSource : public Source {
+ public:
+  Discovery discover() override {
+    Discovery found;
+    for (const Model& model : machine) {
+      const auto index = std::to_string(found.devices.size());
+      found.devices.push_back({.identity = {.gpu = std::string(model.gpu),
+                                            .model = std::string(model.name),
+                                            .vendor = std::string(model.vendor),
+                                            .driver = "demo",
+                                            .driver_version = "1.0",
+                                            .uuid = "demo-" + index,
+                                            .index = index},
+                               .open = [&model] { return std::make_unique<DemoProbe>(model); }});
+    }
+    found.devices.push_back({.open = make_profiles_probe, .lane = Lane::background});
+    found.devices.push_back({.open = make_applications_probe});
+    return found;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source() { return std::make_unique<DemoSource>(); }
+
+}  // namespace gputally::demo

@@ -1,0 +1,10 @@
+// Simulated Xcode profiles of two builds of one program.
+#pragma once
+
+#include "metrics/source.h"
+
+namespace gputally::demo {
+
+std::unique_ptr<Probe> make_profiles_probe();
+
+}  // namespace gputally::demo

@@ -1,0 +1,43 @@
+set(host_posix child_posix.cpp file_posix.cpp network_posix.cpp process_posix.cpp
+               shared_library_posix.cpp signals_posix.cpp user_posix.cpp)
+set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp workload_linux.cpp)
+set(host_Darwin ${host_posix} process_macos.cpp workload_macos.cpp)
+set(host_Windows child_windows.cpp file_windows.cpp network_windows.cpp process_windows.cpp
+                 shared_library_windows.cpp signals_windows.cpp workload_windows.cpp)
+
+gputally_library(host
+  SOURCES cgroup.cpp file.cpp pci_names.cpp pod_names.cpp runtime_power.cpp text.cpp
+          ${host_${CMAKE_SYSTEM_NAME}}
+  USES Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
+gputally_library(metrics
+  SOURCES labels.cpp own_metrics.cpp reading.cpp
+  USES gputally_host prometheus-cpp::core)
+gputally_library(ledger
+  SOURCES account.cpp activity.cpp counter_tracker.cpp energy.cpp energy_split.cpp ledger.cpp
+          meter.cpp windows.cpp workloads.cpp client_times.cpp
+  USES gputally_metrics)
+gputally_library(sampling
+  SOURCES fault_log.cpp reader.cpp sampler.cpp scout.cpp sleep_gate.cpp worker.cpp
+  USES gputally_ledger spdlog::spdlog)
+gputally_library(exposition
+  SOURCES page_writer.cpp reference.cpp serializer.cpp
+  USES gputally_metrics)
+gputally_library(http
+  SOURCES gzip.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
+  USES gputally_exposition gputally_civetweb gputally_libdeflate spdlog::spdlog)
+gputally_library(cli
+  SOURCES commands.cpp config_file.cpp duration.cpp exporter.cpp logging.cpp options.cpp
+  USES gputally_collectors gputally_http gputally_sampling CLI11::CLI11
+       tomlplusplus::tomlplusplus)
+target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
+
+add_executable(gputally cli/main.cpp)
+target_link_libraries(gputally PRIVATE gputally_cli)
+set_target_properties(gputally PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(WIN32)
+  target_link_libraries(gputally_host PUBLIC ws2_32)
+  target_sources(gputally PRIVATE cli/gputally.rc)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(api)
+endif()

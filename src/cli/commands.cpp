@@ -1,0 +1,103 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <thread>
+
+#include <spdlog/spdlog.h>
+
+#include "cli/exporter.h"
+#include "exposition/reference.h"
+#include "host/signals.h"
+#include "http/server.h"
+
+namespace gputally {
+namespace {
+
+constexpr Seconds longest_discovery{10};
+constexpr Seconds longest_stop{0.6};
+
+void hint_if_no_gpu(Sampler& sampler) {
+  if (sampler.wait_for_discovery(after(Clock::now(), longest_discovery)) && !sampler.has_gpus()) {
+    spdlog::warn("no GPU found; run with --demo to see a simulated machine");
+  }
+}
+
+// Running destructors under a stuck thread is not safe, and waiting for it may take for ever.
+void stop_or_exit(
+    Sampler& sampler, const std::function<void()>& stop_rest = [] {}) {
+  auto stopped = std::async(std::launch::async, [&] {
+    const bool all_ended = sampler.stop(longest_stop);
+    stop_rest();
+    return all_ended;
+  });
+  if (stopped.wait_for(longest_stop) != std::future_status::ready || !stopped.get()) {
+    exit_now(EXIT_SUCCESS);
+  }
+}
+
+void serve(const Options& options) {
+  catch_stop_requests();
+  Exporter exporter(options);
+  Routes routes({.metrics_path = options.metrics_path,
+                 .scrape =
+                     [&](Format format, std::optional<Seconds> patience) {
+                       return exporter.page(format, patience.value_or(read_deadline));
+                     },
+                 .is_ready = [&] { return exporter.sampler().is_ready(); }});
+  auto server = std::make_unique<Server>(options.listen_addresses, [&](const Request& request) {
+    Response response = routes.answer(request);
+    exporter.own_metrics()
+        .counter("gputally_http_requests_total", std::to_string(response.status))
+        .Increment();
+    return response;
+  });
+  for (const auto& address : server->addresses()) {
+    spdlog::info("gputally {} listening on http://{}{}", version, address.text(),
+                 options.metrics_path);
+  }
+  std::thread hint([&] { hint_if_no_gpu(exporter.sampler()); });
+
+  wait_for_stop_request();
+  stop_or_exit(exporter.sampler(), [&] {
+    spdlog::info("stopping");
+    hint.join();
+    server.reset();
+  });
+}
+
+void snapshot(const Options& options) {
+  Exporter exporter(options);
+  hint_if_no_gpu(exporter.sampler());
+  exporter.sampler().wait_for_first_readings();
+  // Values that come from counters need two readings.
+  if (exporter.sampler().has_gpus()) {
+    std::this_thread::sleep_for(
+        std::clamp(options.policy.tick_interval, Worker::freshness + Seconds{0.05}, Seconds{1}));
+  }
+  print(exporter.page(Format::text, read_deadline));
+  stop_or_exit(exporter.sampler());
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(last_error(), "cannot write to standard output");
+  }
+}
+
+void run_command(const Options& options) {
+  switch (options.command) {
+    case Command::serve: return serve(options);
+    case Command::snapshot: return snapshot(options);
+    case Command::shader_trace:
+      return print(xcode::analyze_traces(options.collectors.xcode, options.trace_job));
+    case Command::gl_counters: return print(describe_gl_counters());
+    case Command::metrics: return print(metrics_reference());
+  }
+}
+
+}  // namespace gputally

@@ -1,0 +1,33 @@
+// Writes a page in OpenMetrics 1.0 or the Prometheus text format 0.0.4. One thread at a time.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "metrics/family.h"
+
+namespace gputally {
+
+enum class Format { text, openmetrics };
+
+std::string_view content_type(Format format);
+
+class PageWriter {
+ public:
+  explicit PageWriter(Format format, std::size_t expected_bytes = 0);
+
+  // Samples of one family must come together. Labels are as append_label writes them.
+  void add(const Family& family, std::string_view first_labels, std::string_view more_labels,
+           double value);
+  std::string finish() &&;
+
+ private:
+  void write_header(const Family& family);
+  void write_number(double value);
+
+  Format format_;
+  std::string page_;
+  std::string current_family_;
+};
+
+}  // namespace gputally

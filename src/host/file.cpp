@@ -1,0 +1,103 @@
+#include "host/file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "host/text.h"
+
+namespace gputally {
+namespace {
+
+constexpr std::size_t page_bytes = 4096;
+
+bool is_unlinked(const Descriptor& descriptor) {
+  struct stat status {};
+  return ::fstat(descriptor.get(), &status) != 0 || status.st_nlink == 0;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+Contents HeldFile::read() {
+  if (!descriptor_ || is_unlinked(descriptor_)) {
+    descriptor_ = {};
+    descriptor_ = open_to_read(path_.c_str());
+    if (!descriptor_) return {.error = last_error()};
+  }
+  std::array<char, page_bytes> buffer;
+  const auto length = read_from_start(descriptor_, buffer);
+  if (length >= 0) return {.bytes = {buffer.data(), static_cast<std::size_t>(length)}};
+
+  const auto error = last_error();
+  descriptor_ = {};  // after a driver is bound again, only a new descriptor works
+  return {.error = error};
+}
+
+std::string read_text(const Path& path) { return std::string(trim(HeldFile(path).read().bytes)); }
+
+std::string read_lines(const Path& path) {
+  auto text = HeldFile(path).read().bytes;
+  if (text.size() == page_bytes) text.resize(text.rfind('\n') + 1);
+  return text;
+}
+
+std::string read_whole(const Path& path, std::size_t max_mib) {
+  const Descriptor file = open_to_read(path.c_str());
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) throw std::runtime_error(last_error().message());
+  std::string bytes;
+  auto size = static_cast<std::size_t>(status.st_size);
+  for (std::size_t filled = 0; size <= max_mib << 20U; size = std::max(size, filled)) {
+    bytes.resize(size + page_bytes);
+    const auto length =
+        ::read(file.get(), bytes.data() + filled, static_cast<unsigned>(bytes.size() - filled));
+    if (length < 0) throw std::runtime_error(last_error().message());
+    if (length == 0) {
+      bytes.resize(filled);
+      return bytes;
+    }
+    filled += static_cast<std::size_t>(length);
+  }
+  throw std::runtime_error("it is over the limit of " + std::to_string(max_mib) + " MiB");
+}
+
+std::vector<std::string> list_names(const Path& folder, std::error_code& error) {
+  std::vector<std::string> names;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    names.push_back(entry->path().filename().string());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::vector<std::string> list_names(const Path& folder) {
+  std::error_code ignored;
+  return list_names(folder, ignored);
+}
+
+std::vector<unsigned> list_numbered(const Path& folder, std::string_view prefix,
+                                    std::string_view suffix) {
+  std::vector<unsigned> numbers;
+  for (const auto& name : list_names(folder)) {
+    if (const auto number = number_between(name, prefix, suffix)) numbers.push_back(*number);
+  }
+  std::sort(numbers.begin(), numbers.end());
+  return numbers;
+}
+
+Path real_path(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::canonical(path, ignored);
+}
+
+}  // namespace gputally

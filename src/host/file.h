@@ -1,0 +1,92 @@
+// Reading the small files and folders of sysfs and procfs. Nothing here throws on an I/O error.
+// An object belongs to one thread at a time.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+namespace gputally {
+
+using Path = std::filesystem::path;
+
+// On Windows, Path's own constructor would not take the text as UTF-8.
+inline Path to_path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
+// Where the host's trees are mounted.
+struct Roots {
+  Path sysfs = "/sys";
+  Path procfs = "/proc";
+  Path devfs = "/dev";
+  Path logs = "/var/log";
+};
+
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  explicit operator bool() const { return number_ >= 0; }
+  int get() const { return number_; }
+
+ private:
+  int number_ = -1;
+};
+
+struct Contents {
+  std::string bytes;  // the first 4096, which is all that a sysfs attribute can hold
+  std::error_code error;
+};
+
+// A file that is read again and again. Keeping it open makes each read several times cheaper.
+class HeldFile {
+ public:
+  HeldFile() = default;
+  explicit HeldFile(const Path& path) : path_(path.native()) {}
+
+  Contents read();
+
+ private:
+  Path::string_type path_;
+  Descriptor descriptor_;
+};
+
+std::error_code last_error();
+
+// Both leave the cause of a failure in last_error().
+Descriptor open_to_read(const Path::value_type* path);
+std::ptrdiff_t read_from_start(const Descriptor& file, std::span<char> buffer);
+
+// The trimmed contents; empty when unreadable.
+std::string read_text(const Path& path);
+
+// As read_text, for a file that may be longer: a line that the limit cut short is left out.
+std::string read_lines(const Path& path);
+
+// Throws std::runtime_error with the cause, also for a file over `max_mib`.
+std::string read_whole(const Path& path, std::size_t max_mib);
+
+// Sorted; empty when unreadable.
+std::vector<std::string> list_names(const Path& folder, std::error_code& error);
+std::vector<std::string> list_names(const Path& folder);
+
+// Each N for which the folder has an entry <prefix>N<suffix>, in numeric order.
+std::vector<unsigned> list_numbered(const Path& folder, std::string_view prefix,
+                                    std::string_view suffix = "");
+
+bool is_present(const Path& path);
+
+// With every link followed; empty when the path leads nowhere.
+Path real_path(const Path& path);
+
+}  // namespace gputally

@@ -1,0 +1,28 @@
+// This process's own limits and use of resources. Any thread.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace gputally {
+
+struct ProcessUsage {
+  std::optional<double> cpu_seconds;
+  std::optional<double> resident_bytes;
+  std::optional<double> virtual_bytes;
+  std::optional<double> open_descriptors;
+  std::optional<double> max_descriptors;
+};
+
+ProcessUsage process_usage();
+
+// The part of it that each system gives in its own way.
+void add_memory_and_descriptors(ProcessUsage& usage);
+
+std::string own_executable();
+
+// Call once, before any thread starts.
+void tune_process();
+void raise_descriptor_limit();
+
+}  // namespace gputally

@@ -1,0 +1,29 @@
+// Walking /proc at the least cost. Any thread.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "host/workload.h"
+
+namespace gputally {
+
+struct ProcessEntry {
+  Pid pid;
+  std::uint64_t inode;  // of its folder: a new process with an old pid has another
+};
+
+std::vector<ProcessEntry> list_processes(const Path& procfs);
+
+struct OpenFile {
+  std::string_view descriptor;
+  std::string_view target;
+};
+
+std::error_code for_each_open_file(const Path& procfs, Pid pid,
+                                   const std::function<void(const OpenFile&)>& visit);
+
+// The minor number of the character device that the path leads to.
+std::optional<unsigned> device_minor(const Path& path, unsigned major_number);
+
+}  // namespace gputally

@@ -1,0 +1,62 @@
+#include <dirent.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include <array>
+#include <memory>
+
+#include "host/procfs.h"
+#include "host/text.h"
+
+namespace gputally {
+namespace {
+
+// std::filesystem takes twice as long, and hides the inode.
+template <class Visit>
+std::error_code for_each_numbered(const std::string& path, Visit visit) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(path.c_str()), ::closedir);
+  if (!folder) return last_error();
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): safe on a stream that no other thread has
+  while (const dirent* entry = ::readdir(folder.get())) {
+    if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9') visit(::dirfd(folder.get()), *entry);
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<ProcessEntry> list_processes(const Path& procfs) {
+  std::vector<ProcessEntry> processes;
+  const auto error = for_each_numbered(procfs.string(), [&](int /*folder*/, const dirent& entry) {
+    if (const auto pid = parse_integer<std::uint32_t>(entry.d_name)) {
+      processes.push_back({Pid{*pid}, entry.d_ino});
+    }
+  });
+  if (error && error != std::errc::no_such_file_or_directory)
+    throw std::system_error(error, procfs.string());
+  return processes;
+}
+
+std::error_code for_each_open_file(const Path& procfs, Pid pid,
+                                   const std::function<void(const OpenFile&)>& visit) {
+  std::error_code denied;
+  const auto error = for_each_numbered(
+      procfs.string() + "/" + to_string(pid) + "/fd", [&](int folder, const dirent& entry) {
+        if (denied) return;
+        std::array<char, 256> target;
+        const auto length = ::readlinkat(folder, entry.d_name, target.data(), target.size());
+        if (length > 0) visit({entry.d_name, {target.data(), static_cast<std::size_t>(length)}});
+        if (length < 0 && errno == EACCES) denied = last_error();
+      });
+  return error ? error : denied;
+}
+
+std::optional<unsigned> device_minor(const Path& path, unsigned major_number) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISCHR(status.st_mode)) return std::nullopt;
+  if (major(status.st_rdev) != major_number) return std::nullopt;
+  return minor(status.st_rdev);
+}
+
+}  // namespace gputally

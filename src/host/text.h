@@ -1,0 +1,52 @@
+// Strict helpers for text that comes from outside. Any thread.
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gputally {
+
+// Removes white space and NUL bytes from both ends.
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+// The trimmed, non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// What follows `key` and a separator on the first line that starts with them.
+std::optional<std::string_view> find_value(std::string_view text, std::string_view key,
+                                           std::string_view separators);
+
+// Replaces NUL and each byte that is not part of valid UTF-8 with U+FFFD.
+std::string repair_utf8(std::string_view text);
+
+// Half a surrogate pair becomes U+FFFD.
+std::string from_utf16(std::u16string_view text);
+
+// As a JSON string, which is also a logfmt value.
+std::string quote(std::string_view text);
+
+// The whole text as a number, or nothing: "12abc" is not 12.
+template <class Integer>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  text = trim(text);
+  if (base == 16 && text.starts_with("0x")) text.remove_prefix(2);
+  Integer value{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value, base);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+// As parse_integer, for a finite decimal.
+std::optional<double> parse_decimal(std::string_view text);
+
+// 3 from ("temp3_input", "temp", "_input").
+std::optional<unsigned> number_between(std::string_view name, std::string_view prefix,
+                                       std::string_view suffix = "");
+
+}  // namespace gputally

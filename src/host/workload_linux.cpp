@@ -1,0 +1,53 @@
+#include "host/cgroup.h"
+#include "host/text.h"
+#include "host/workload.h"
+
+namespace gputally {
+
+bool is_running(const Path& procfs, Pid pid) {
+  const Path folder = procfs / to_string(pid);
+  const auto [statm, error] = HeldFile(folder / "statm").read();
+  return error ? is_present(folder) : !statm.starts_with("0 ");
+}
+
+std::optional<Process> ProcessNamer::describe(Pid pid, Instant now) {
+  const Path folder = procfs_ / to_string(pid);
+  Process process;
+  Workload& workload = process.workload;
+
+  // "12 (any ) name) S 1 ...", in which the start time is field 22.
+  const auto stat = read_text(folder / "stat");
+  const auto open = stat.find('(');
+  const auto close = stat.rfind(')');
+  if (close != std::string::npos && open < close) {
+    workload.process = stat.substr(open + 1, close - open - 1);
+    const auto fields = split(std::string_view(stat).substr(close + 1), " ");
+    if (fields.size() > 19)
+      process.start_time = parse_integer<std::uint64_t>(fields[19]).value_or(0);
+  } else {
+    workload.process = read_text(folder / "comm");
+    if (workload.process.empty()) return std::nullopt;
+  }
+
+  auto [container_id, pod_uid, slurm_job] = parse_cgroup(read_lines(folder / "cgroup"));
+  auto names = pod_names_.find(container_id, pod_uid, now);
+  workload.container_id = std::move(container_id);
+  workload.pod_uid = std::move(pod_uid);
+  workload.slurm_job = std::move(slurm_job);
+  workload.pod_namespace = std::move(names.pod_namespace);
+  workload.pod = std::move(names.pod);
+  workload.container = std::move(names.container);
+  if (settings_.pid_label) workload.pid = to_string(pid);
+  if (!settings_.user_label) return process;
+
+  const auto status = read_text(folder / "status");
+  const auto uids = split(find_value(status, "Uid", ":").value_or(""), "\t ");
+  if (const auto uid = uids.empty() ? std::nullopt : parse_integer<unsigned>(uids[0])) {
+    std::string& name = user_names_[*uid];
+    if (name.empty()) name = user_name(*uid);
+    workload.user = name;
+  }
+  return process;
+}
+
+}  // namespace gputally

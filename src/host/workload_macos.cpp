@@ -1,0 +1,17 @@
+#include "host/bsd_process.h"
+
+namespace gputally {
+
+bool is_running(const Path& /*procfs*/, Pid pid) { return bsd_process(pid).has_value(); }
+
+std::optional<Process> ProcessNamer::describe(Pid pid, Instant /*now*/) {
+  const auto info = bsd_process(pid);
+  if (!info) return std::nullopt;
+  Process process = unknown(pid);
+  process.workload.process = info->pbi_comm;
+  process.start_time = info->pbi_start_tvsec * 1'000'000 + info->pbi_start_tvusec;
+  if (settings_.user_label) process.workload.user = user_name(info->pbi_uid);
+  return process;
+}
+
+}  // namespace gputally

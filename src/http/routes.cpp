@@ -1,0 +1,57 @@
+#include "http/routes.h"
+
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "host/text.h"
+#include "http/negotiation.h"
+
+namespace gputally {
+
+// The allowed characters need escaping neither in a URL nor in HTML.
+void check_metrics_path(std::string_view path) {
+  const bool is_plain = to_lower(path).find_first_not_of(
+                            "abcdefghijklmnopqrstuvwxyz0123456789/._~-") == std::string::npos;
+  if (!path.starts_with('/') || !is_plain || contains(path, "//") || contains(path, "/.") ||
+      path.starts_with("/-/")) {
+    throw std::invalid_argument(fmt::format(
+        "'{}' is not a path such as /metrics: use letters, digits and /._~- outside /-/", path));
+  }
+}
+
+Response Routes::answer(const Request& request) {
+  if (request.method != "GET" && request.method != "HEAD") {
+    return {.status = 405,
+            .body = "Only GET and HEAD are allowed.\n",
+            .headers = "Allow: GET, HEAD\r\n"};
+  }
+  if (request.path == endpoints_.metrics_path) return metrics(request);
+  if (request.path == "/-/healthy") return {.body = "Healthy.\n"};
+  if (request.path == "/-/ready") {
+    if (endpoints_.is_ready()) return {.body = "Ready.\n"};
+    return {.status = 503, .body = "Still looking for GPUs.\n"};
+  }
+  if (request.path == "/") {
+    return {.body = fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><title>gputally</title>\n"
+                                "<h1>gputally</h1>\n<p><a href=\".{}\">Metrics</a></p></html>\n",
+                                endpoints_.metrics_path),
+            .content_type = "text/html; charset=utf-8"};
+  }
+  return {.status = 404,
+          .body = fmt::format("Not found. Metrics are at {}\n", endpoints_.metrics_path)};
+}
+
+Response Routes::metrics(const Request& request) {
+  const Format format = choose_format(request.accept);
+  Response response{.body = endpoints_.scrape(format, patience_for(request.scrape_timeout)),
+                    .content_type = content_type(format),
+                    .headers = "Vary: Accept, Accept-Encoding\r\n"};
+  if (accepts_gzip(request.accept_encoding)) {
+    response.body = gzip_.compress(response.body);
+    response.headers += "Content-Encoding: gzip\r\n";
+  }
+  return response;
+}
+
+}  // namespace gputally

@@ -1,0 +1,51 @@
+// What each path answers, apart from any socket. Any thread.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "exposition/page_writer.h"
+#include "host/time.h"
+#include "http/gzip.h"
+
+namespace gputally {
+
+struct Request {
+  std::string_view method;
+  std::string_view path;
+  std::string accept;
+  std::string accept_encoding;
+  std::string scrape_timeout;
+};
+
+struct Response {
+  int status = 200;
+  std::string body;
+  std::string_view content_type = "text/plain; charset=utf-8";
+  std::string headers;  // whole lines, each ending in CRLF
+};
+
+struct Endpoints {
+  std::string metrics_path;
+  std::function<std::string(Format, std::optional<Seconds> patience)> scrape;
+  std::function<bool()> is_ready;
+};
+
+// Throws std::invalid_argument with the cause.
+void check_metrics_path(std::string_view path);
+
+class Routes {
+ public:
+  explicit Routes(Endpoints endpoints) : endpoints_(std::move(endpoints)) {}
+
+  Response answer(const Request& request);
+
+ private:
+  Response metrics(const Request& request);
+
+  Endpoints endpoints_;
+  Gzip gzip_;
+};
+
+}  // namespace gputally

@@ -1,0 +1,120 @@
+#include "http/server.h"
+
+#include <array>
+#include <span>
+
+#include <civetweb.h>
+#include <spdlog/spdlog.h>
+
+#include "host/network.h"
+#include "host/text.h"
+
+namespace gputally {
+namespace {
+
+// civetweb reports start-up errors only through its log, on the thread that starts it.
+thread_local std::string first_message;
+
+// civetweb's "+port" takes IPv4 and IPv6 on one socket.
+std::string civetweb_address(const ListenAddress& address) {
+  if (address.host.starts_with('[') && mg_check_feature(MG_FEATURES_IPV6) == 0) {
+    throw std::runtime_error(fmt::format(
+        "cannot listen on {}: this civetweb has no IPv6; build with GPUTALLY_CIVETWEB_SOURCE",
+        address.text()));
+  }
+  if (!address.host.empty()) return address.text();
+  const bool dual_stack = mg_check_feature(MG_FEATURES_IPV6) != 0 && host_has_ipv6();
+  return fmt::format("{}{}", dual_stack ? "+" : "", address.port);
+}
+
+Request read_request(const mg_request_info& info) {
+  Request request{.method = info.request_method,
+                  .path = info.local_uri == nullptr ? "" : info.local_uri};
+  for (const auto& header :
+       std::span(info.http_headers, static_cast<std::size_t>(info.num_headers))) {
+    const auto name = to_lower(header.name);
+    if (name == "accept") request.accept.append(header.value).append(",");
+    if (name == "accept-encoding") request.accept_encoding.append(header.value).append(",");
+    if (name == "x-prometheus-scrape-timeout-seconds") request.scrape_timeout = header.value;
+  }
+  return request;
+}
+
+void send(mg_connection* connection, const Response& response, bool with_body) {
+  auto message = fmt::format(
+      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}"
+      "X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n",
+      response.status, mg_get_response_code_text(connection, response.status),
+      response.content_type, response.body.size(), response.headers);
+  if (with_body) message += response.body;
+  mg_write(connection, message.data(), message.size());
+}
+
+}  // namespace
+
+Server::Server(const std::vector<ListenAddress>& addresses, Handler handler)
+    : handler_(std::move(handler)), addresses_(addresses) {
+  std::vector<std::string> ports;
+  std::vector<std::string> names;
+  for (const auto& address : addresses) {
+    ports.push_back(civetweb_address(address));
+    names.push_back(address.text());
+  }
+  const auto port_list = fmt::format("{}", fmt::join(ports, ","));
+  // Each connection holds a thread, so there are many, and a silent one is soon cut. Keep-alive
+  // is off: it would hold a thread from one scrape to the next.
+  // clang-format off
+  std::array<const char*, 13> options{
+      "listening_ports", port_list.c_str(),
+      "num_threads", "128",
+      "request_timeout_ms", "2000",
+      "max_request_size", "16384",
+      "tcp_nodelay", "1",
+      "access_control_allow_origin", "",
+      nullptr};
+  // clang-format on
+  mg_callbacks callbacks{};
+  callbacks.begin_request = on_request;
+  callbacks.log_message = on_log_message;
+
+  mg_init_library(0);
+  first_message.clear();
+  context_ = mg_start(&callbacks, this, options.data());
+  if (context_ == nullptr) {
+    mg_exit_library();
+    throw std::runtime_error(
+        fmt::format("cannot listen on {}: {}", fmt::join(names, ", "), first_message));
+  }
+  std::vector<mg_server_port> bound(addresses_.size());
+  mg_get_server_ports(context_, static_cast<int>(bound.size()), bound.data());
+  for (std::size_t i = 0; i < bound.size(); ++i) {
+    addresses_[i].port = static_cast<std::uint16_t>(bound[i].port);
+  }
+}
+
+Server::~Server() {
+  mg_stop(context_);
+  mg_exit_library();
+}
+
+int Server::on_request(mg_connection* connection) {
+  const mg_request_info& info = *mg_get_request_info(connection);
+  const Request request = read_request(info);
+  Response response;
+  try {
+    response = static_cast<Server*>(info.user_data)->handler_(request);
+  } catch (const std::exception& error) {
+    spdlog::error("cannot answer a request: {}", error.what());
+    response = {.status = 500, .body = "Internal error; see the log.\n"};
+  }
+  send(connection, response, request.method != "HEAD");
+  return response.status;
+}
+
+int Server::on_log_message(const mg_connection* /*connection*/, const char* message) {
+  if (first_message.empty()) first_message = message;
+  spdlog::debug("http: {}", message);
+  return 1;
+}
+
+}  // namespace gputally

@@ -1,0 +1,38 @@
+// The HTTP server, on civetweb. It serves from its constructor until its destructor.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "http/listen_address.h"
+#include "http/routes.h"
+
+struct mg_connection;
+struct mg_context;
+
+namespace gputally {
+
+class Server {
+ public:
+  using Handler = std::function<Response(const Request&)>;  // called on many threads at once
+
+  // Throws std::runtime_error, naming the address that cannot be bound.
+  Server(const std::vector<ListenAddress>& addresses, Handler handler);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  // As given, with the real port in place of a 0.
+  const std::vector<ListenAddress>& addresses() const { return addresses_; }
+
+ private:
+  static int on_request(mg_connection* connection);
+  static int on_log_message(const mg_connection* connection, const char* message);
+
+  Handler handler_;
+  std::vector<ListenAddress> addresses_;
+  mg_context* context_ = nullptr;
+};
+
+}  // namespace gputally

@@ -1,0 +1,25 @@
+// What gpu_info says about a GPU. An empty field is unknown.
+#pragma once
+
+#include <string>
+
+namespace gputally {
+
+struct Identity {
+  std::string gpu;  // the lower-case PCI address, else a stable platform name
+  std::string model;
+  std::string vendor;
+  std::string driver;
+  std::string driver_version;
+  std::string uuid;
+  std::string index;
+
+  void fill_gaps_from(const Identity& other) {
+    for (const auto field : {&Identity::model, &Identity::vendor, &Identity::driver,
+                             &Identity::driver_version, &Identity::uuid, &Identity::index}) {
+      if ((this->*field).empty()) this->*field = other.*field;
+    }
+  }
+};
+
+}  // namespace gputally

@@ -1,0 +1,35 @@
+// Takes readings from one device: opens its probe, respects its sleep, and meters the result.
+// The device's worker thread only.
+#pragma once
+
+#include <functional>
+
+#include "ledger/meter.h"
+#include "sampling/fault_log.h"
+#include "sampling/policy.h"
+#include "sampling/sleep_gate.h"
+
+namespace gputally {
+
+class Reader {
+ public:
+  Reader(std::string_view source, Device device, const Policy& policy,
+         std::function<Instant()> clock = Clock::now);
+
+  // `wanted` is tick or full. Never throws: a probe's exception is a lost device.
+  Statement read(Depth wanted, bool is_tick);
+
+ private:
+  Reading read_probe(Depth depth);
+  Reading probe(Depth wanted, SleepGate::Plan& plan);
+
+  Device device_;
+  std::function<Instant()> clock_;
+  std::unique_ptr<Probe> probe_;
+  SleepGate gate_;
+  Meter meter_;
+  FaultLog loss_log_;
+  FaultLog notes_log_;
+};
+
+}  // namespace gputally

@@ -1,0 +1,124 @@
+set(GPUTALLY_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has prometheus_client")
+
+# python_tests(folder name...) runs each folder/test_<name>.py against the built exporter.
+function(python_tests folder)
+  cmake_path(GET folder FILENAME label)
+  foreach(name IN LISTS ARGN)
+    add_test(NAME ${label}/${name}
+      COMMAND ${GPUTALLY_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/test_${name}.py)
+    set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
+      ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR};TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  endforeach()
+endfunction()
+
+add_library(fake_script OBJECT fakes/nvml/script.cpp)
+add_library(fake_nvml_code OBJECT fakes/nvml/functions.cpp)
+add_library(fake_windows MODULE fakes/windows/adl.cpp fakes/windows/d3dkmt.cpp fakes/windows/pdh.cpp)
+foreach(fake IN ITEMS fake_script fake_nvml_code fake_windows)
+  target_link_libraries(${fake} PRIVATE gputally_language)
+  target_compile_options(${fake} PRIVATE -O1)
+  set_target_properties(${fake} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endforeach()
+target_link_libraries(fake_windows PRIVATE fake_script)
+python_tests(collectors/wddm adapters adl usage)
+
+# The Windows build's tests run its program under Wine.
+if(WIN32)
+  add_library(fake_nvml_all MODULE)
+  target_link_libraries(fake_nvml_all PRIVATE fake_nvml_code fake_script)
+  python_tests(windows program)
+  foreach(step IN ITEMS start stop)
+    add_test(NAME windows/${step}_wine COMMAND ${GPUTALLY_TEST_PYTHON} -B -m support.wine ${step})
+    set_tests_properties(windows/${step}_wine PROPERTIES LABELS windows
+      ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR};TEST_BUILD_DIR=${PROJECT_BINARY_DIR}")
+  endforeach()
+  set_tests_properties(windows/start_wine PROPERTIES FIXTURES_SETUP wine)
+  set_tests_properties(windows/stop_wine PROPERTIES FIXTURES_CLEANUP wine)
+  set_tests_properties(wddm/adapters wddm/adl wddm/usage windows/program PROPERTIES FIXTURES_REQUIRED wine)
+  return()
+endif()
+
+find_package(Catch2 CONFIG REQUIRED)
+include(Catch)
+add_library(test_support STATIC support/data.cpp support/page.cpp support/rig.cpp fakes/processes.cpp fakes/tree.cpp)
+target_link_libraries(test_support PUBLIC gputally_sampling Catch2::Catch2)
+target_compile_definitions(test_support PRIVATE DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+target_compile_options(test_support PUBLIC -O0) # tests compile in half the time
+
+# unit_tests(folder SOURCES file... [USES library...]) makes one program for the folder.
+# Like python_tests, it labels the tests with the folder's last name.
+function(unit_tests folder)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  cmake_path(GET folder FILENAME label)
+  list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
+  add_executable(${label}_tests ${ARG_SOURCES})
+  target_link_libraries(${label}_tests PRIVATE test_support Catch2::Catch2WithMain ${ARG_USES})
+  catch_discover_tests(${label}_tests TEST_PREFIX "${label}/" PROPERTIES LABELS ${label}
+    SKIP_REGULAR_EXPRESSION SKIPPED)
+endfunction()
+
+unit_tests(host SOURCES cgroup_test.cpp file_test.cpp pci_names_test.cpp text_test.cpp workload_test.cpp)
+unit_tests(metrics SOURCES catalogue_test.cpp labels_test.cpp)
+unit_tests(ledger SOURCES counter_tracker_test.cpp ledger_test.cpp meter_test.cpp property_test.cpp
+  workloads_test.cpp workloads_property_test.cpp)
+unit_tests(sampling SOURCES reader_test.cpp sampler_test.cpp)
+unit_tests(exposition SOURCES page_writer_test.cpp USES gputally_exposition)
+unit_tests(http SOURCES negotiation_test.cpp USES gputally_http)
+
+add_library(fake_intel_kernel OBJECT fakes/intel_kernel.cpp)
+target_link_libraries(fake_intel_kernel PUBLIC test_support)
+target_link_options(fake_intel_kernel INTERFACE LINKER:--wrap=ioctl,--wrap=syscall)
+unit_tests(collectors/drm
+  SOURCES amdgpu_test.cpp card_test.cpp clients_test.cpp devfreq_test.cpp gpu_metrics_test.cpp intel_test.cpp
+          probe_test.cpp
+  USES gputally_drm fake_intel_kernel)
+python_tests(collectors/drm captures fdinfo_samples table_layouts)
+
+# One fake driver, linked with the symbols of several generations.
+foreach(symbols IN ITEMS all bare driver418 driver535)
+  add_library(fake_nvml_${symbols} MODULE)
+  target_link_libraries(fake_nvml_${symbols} PRIVATE fake_nvml_code fake_script)
+  target_link_options(fake_nvml_${symbols} PRIVATE LINKER:-z,nodelete
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/fakes/nvml/${symbols}.map)
+endforeach()
+add_library(fake_cuda MODULE fakes/cuda.cpp)
+target_link_libraries(fake_cuda PRIVATE gputally_language)
+python_tests(collectors/nvml abi captures faults processes values)
+python_tests(hardware apple_check nvidia_check)
+
+add_library(fake_apple SHARED fakes/apple/core_foundation.cpp fakes/apple/iokit.cpp
+                              fakes/apple/ioreport.cpp)
+target_link_libraries(fake_apple PRIVATE gputally_options)
+unit_tests(collectors/ioreport SOURCES accelerator_test.cpp apple_gpu_test.cpp recordings_test.cpp
+  USES gputally_ioreport fake_apple)
+target_compile_definitions(ioreport_tests PRIVATE FAKE_APPLE="$<TARGET_FILE:fake_apple>")
+add_library(fake_shader_profiler MODULE fakes/shader_profiler.cpp)
+target_link_libraries(fake_shader_profiler PRIVATE gputally_language)
+python_tests(collectors/xcode exports real_export stream_data traces)
+
+unit_tests(collectors/wddm SOURCES instances_test.cpp USES gputally_wddm)
+
+unit_tests(collectors/perfdata SOURCES folder_search_test.cpp USES gputally_perfdata gputally::perfdata)
+python_tests(collectors/perfdata files jvms)
+unit_tests(api SOURCES perfdata_test.cpp USES gputally_perfdata gputally::perfdata)
+python_tests(api package)
+
+# The program is linked with the fake libEGL.so.1, and finds it or the real one when it runs.
+add_library(fake_egl SHARED fakes/gl/egl.cpp)
+set_target_properties(fake_egl PROPERTIES OUTPUT_NAME EGL SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY fake_gl)
+target_link_options(fake_egl PRIVATE LINKER:-Bsymbolic)
+add_executable(gl_program fakes/gl/program.cpp)
+target_link_libraries(gl_program PRIVATE fake_egl)
+set_target_properties(gl_program PROPERTIES SKIP_BUILD_RPATH ON)
+pkg_check_modules(libdrm REQUIRED libdrm)
+add_library(fake_i915 MODULE fakes/gl/i915.cpp)
+target_include_directories(fake_i915 SYSTEM PRIVATE ${libdrm_INCLUDE_DIRS})
+foreach(fake IN ITEMS fake_egl gl_program fake_i915)
+  target_link_libraries(${fake} PRIVATE gputally_language)
+endforeach()
+python_tests(collectors/intel_gl fake_driver mesa real_catalogues)
+
+python_tests(collectors/demo demo)
+
+python_tests(cli options docs)
+python_tests(e2e faults formats prometheus server workloads)

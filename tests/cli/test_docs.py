@@ -1,0 +1,28 @@
+"""The docs say what the program does."""
+
+import re
+
+from support.harness import REPOSITORY, TestCase, main, run
+
+
+class Docs(TestCase):
+    def test_the_metrics_reference_is_current(self):
+        self.assertEqual((REPOSITORY / "docs/metrics.md").read_text(), run("metrics").stdout,
+                         "refresh it: scripts/run metrics > docs/metrics.md")
+
+    def test_every_flag_is_documented(self):
+        flags = set(re.findall(r"(?m)^  (--[\w.-]+)", run("--help").stdout))
+        self.assertIn("--sample.interval", flags)
+        manual = (REPOSITORY / "docs/configuration.md").read_text()
+        self.assertEqual([flag for flag in flags if f"`{flag}`" not in manual], [])
+
+    def test_every_metric_in_the_docs_exists(self):
+        known = re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout)
+        for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
+            named = set(re.findall(r"\b(?:gpu|gputally)_\w+_(?:total|ratio|bytes|watts|info|celsius)\b",
+                                   page.read_text()))
+            self.assertEqual(named - set(known), set(), page)
+
+
+if __name__ == "__main__":
+    main()

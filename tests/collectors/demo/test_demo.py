@@ -1,0 +1,33 @@
+"""The simulated machine."""
+
+import re
+
+from support.harness import Exporter, TestCase, eventually, main, run
+
+ABOUT_THE_REAL_MACHINE = {"gputally_missing_info", "gputally_foreign_gpu_info", "gputally_unreadable_processes",
+                          "gputally_jvms_without_perfdata", "gputally_perfdata_dropped_processes",
+                          "gputally_perfdata_dropped_counters"}
+
+
+class Demo(TestCase):
+    def test_it_serves_every_family_with_values_that_move(self):
+        with Exporter("--demo", "--sample.interval=100ms") as exporter:
+            first = exporter.scrape()
+
+            def moved():
+                page = exporter.scrape()
+                pairs = zip(page.find("gpu_power_watts"), first.find("gpu_power_watts"))
+                return page if all(new.value != old.value for new, old in pairs) else None
+
+            page = eventually(moved)
+        families = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
+        self.assertEqual(families - {s.name for s in page.samples}, ABOUT_THE_REAL_MACHINE)
+        self.assertEqual({s.labels["driver"] for s in page.find("gpu_info")}, {"demo"})
+        self.assertEqual({s.labels["vendor"] for s in page.find("gpu_info")},
+                         {"amd", "apple", "intel", "nvidia"})
+        self.assertEqual([s.labels["source"] for s in page.find("gputally_source_up")], ["demo"])
+        self.assertEqual(page.value("gputally_dropped_values_total"), 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""A machine with the fake NVIDIA driver. nvml/script.h explains the keys."""
+
+from fakes.sysfs import write
+from support.harness import BUILD, Exporter
+
+MIB = 1 << 20
+H100 = {
+    "Name": "NVIDIA H100 80GB HBM3", "UtilizationRates": "40 10", "EncoderUtilization": 20,
+    "DecoderUtilization": 0, "Samples.1": 40, "MemoryInfo_v2": f"{81559 * MIB} {479 * MIB} {1000 * MIB}",
+    "PowerUsage": 300_500, "EnforcedPowerLimit": 700_000, "TotalEnergyConsumption": "rate 300500",
+    "PerformanceState": 0, "CurrentClocksEventReasons": 0, "Temperature.0": 55, "Field.82.0": 61,
+    "MarginTemperature": 32, "TemperatureThreshold.0": 92, "TemperatureThreshold.1": 89,
+    "TemperatureThreshold.2": 95, "CurrPcieLinkGeneration": 5, "MaxPcieLinkGeneration": 5,
+    "CurrPcieLinkWidth": 16, "MaxPcieLinkWidth": 16, "PcieReplayCounter": 9, "RegisterEvents": 1,
+    "RemappedRows": "2 1 1 0", "Field.230.0": 0, "GpmSample": 1, "Compute": "", "ProcessUtilization": "",
+    **{f"{kind}ClockInfo.{clock}": 1980 for kind in ("", "Max") for clock in (0, 2, 3)},
+    **{f"Field.{field}.0": 0 for field in (74, 76, 269, 270, 271)},
+    **{f"TotalEccErrors.{kind}.{span}": 10 * span + kind for kind in (0, 1) for span in (0, 1)},
+    **{f"Gpm.{metric}": 2 * metric for metric in (2, 3, 5, 10, 11, 12, 13, 20, 21)},
+    **{f"NvLinkState.{link}": 1 for link in range(18)},
+    **{f"Field.{field}.{link}": "rate 1000" for field in (138, 139) for link in range(18)},
+    **{f"NvLinkErrorCounter.{link}.{kind}": kind for link in range(18) for kind in range(4)},
+}
+
+
+def address(gpu):
+    return f"0000:{0xa0 + gpu:02x}:00.0"
+
+
+def library(symbols="all"):
+    return BUILD / f"tests/libfake_nvml_{symbols}.so"
+
+
+class NvidiaMachine:
+    def __init__(self, folder, count=1, answers=H100):
+        self.folder, self.script = folder, {}
+        for tree in ("sys", "proc", "log"):
+            (folder / tree).mkdir(parents=True, exist_ok=True)
+        self.environment = {"FAKE_NVML": str(folder / "nvml")}
+        for gpu in range(count):
+            self.script |= {f"{gpu}.Address": "0000" + address(gpu).upper(), f"{gpu}.UUID": f"GPU-{gpu}",
+                            f"system.Index.{address(gpu)}": gpu}
+        self.set({"system.Init": 1, "system.Count": count, "system.DriverVersion": "590.48.01"}
+                 | {f"*.{key}": value for key, value in answers.items()})
+
+    def set(self, answers):
+        """None removes a key."""
+        self.script = {key: value for key, value in (self.script | answers).items() if value is not None}
+        write(self.folder / "nvml", "\n".join(f"{key} {value}" for key, value in self.script.items()))
+
+    def plug(self, gpu, driver="nvidia", files=None):
+        """Puts the card on the PCI bus too."""
+        device = self.folder / "sys/bus/pci/devices" / address(gpu)
+        uevent = f"PCI_ID=10DE:2330\nPCI_SLOT_NAME={address(gpu)}" + (f"\nDRIVER={driver}" if driver else "")
+        for name, contents in ({"vendor": "0x10de", "device": "0x2330", "class": "0x030200", "uevent": uevent}
+                               | (files or {})).items():
+            write(device / name, contents)
+        return device
+
+    def sessions(self):
+        """Each "init" and "shutdown" so far."""
+        log = self.folder / "nvml.log"
+        return log.read_text().split() if log.exists() else []
+
+    def flags(self, symbols="all"):
+        return [f"--nvml.library={library(symbols)}", f"--path.sysfs={self.folder}/sys",
+                f"--path.procfs={self.folder}/proc", f"--path.logs={self.folder}/log"]
+
+    def exporter(self, *flags, symbols="all", interval="100ms"):
+        return Exporter(*self.flags(symbols), f"--sample.interval={interval}", *flags, environment=self.environment)

@@ -1,0 +1,22 @@
+"""Processes in a folder that stands in for /proc."""
+
+from fakes.sysfs import write
+
+
+def add_process(procfs, pid, name, cgroup="0::/", files=None):
+    """`files` maps a descriptor to its target and its fdinfo. The process appears in one step."""
+    folder = procfs / ".starting"
+    write(folder / "stat", f"{pid} ({name}) S" + " 0" * 18 + f" {pid} 0 0")
+    write(folder / "cgroup", cgroup)
+    (folder / "fd").mkdir()
+    for descriptor, (target, fdinfo) in (files or {}).items():
+        (folder / f"fd/{descriptor}").symlink_to(target)
+        write(folder / f"fdinfo/{descriptor}", fdinfo)
+    folder.rename(procfs / str(pid))
+
+
+def add_pod(logs, number, namespace, pod):
+    """Returns the cgroup of the pod's container."""
+    container, uid = f"{number:064x}", f"{number:08x}-0000-4000-8000-000000000000"
+    write(logs / f"containers/{pod}_{namespace}_main-{container}.log", "")
+    return f"0::/kubepods/burstable/pod{uid}/{container}"
