@@ -1,0 +1,147 @@
+#include "collectors/drm/client_probe.h"
+
+#include <fmt/core.h>
+
+#include "collectors/drm/fdinfo.h"
+#include "collectors/drm/kfd.h"
+#include "host/text.h"
+#include "metrics/vocabulary.h"
+
+namespace gputally::drm {
+namespace {
+
+// These open the GPU for a compositor and keep a copy of the descriptor.
+bool is_broker(std::string_view process) {
+  return process == "systemd" || process == "systemd-logind" || process == "elogind" ||
+         process == "seatd";
+}
+
+class ClientProbe : public Probe {
+ public:
+  ClientProbe(const Card& card, std::shared_ptr<Holders> holders, const WorkloadSettings& settings)
+      : card_(card),
+        holders_(std::move(holders)),
+        namer_(card.roots, settings),
+        power_(card.device, usual_autosuspend_delay(card)) {}
+
+  // Only xe's fdinfo wakes the GPU.
+  PowerState power_state() override {
+    if (card_.driver != "xe") return {};
+    PowerState state = power_.read();
+    const auto holder_count = holders_->of(card_.name).value_or(std::vector<Holder>{}).size();
+    if (std::exchange(holder_count_, holder_count) != holder_count) state.autosuspend_delay.reset();
+    // The card's own probe looks in too. Twice the delay holds one whole delay that neither breaks.
+    if (state.autosuspend_delay) *state.autosuspend_delay *= 2;
+    return state;
+  }
+
+  void read(Depth depth, Reading& out) override {
+    const auto holders = depth == Depth::passive ? std::nullopt : holders_->of(card_.name);
+    if (!holders) return;
+    processes_.clear();
+    std::map<std::string, Owned> owned;
+    for (const auto& holder : *holders) add_holder(holder, out.time, owned);
+
+    out.clients.emplace();
+    std::map<Pid, double> vram_by_process;
+    for (auto& [id, entry] : owned) {
+      const auto vram = entry.client.memory_bytes.find("vram");
+      if (vram != entry.client.memory_bytes.end())
+        vram_by_process[std::get<Pid>(entry.claim)] += vram->second;
+      out.clients->push_back(std::move(entry.client));
+    }
+    if (card_.driver == "amdgpu") add_kfd_clients(vram_by_process, out);
+    if (!card_.pci && !owned.empty()) check_profiling(out);
+    has_read_ = true;
+  }
+
+ private:
+  // A client shared by several processes has no true owner. The lowest claim takes it: the oldest
+  // that is no broker, since children inherit descriptors that they never use.
+  using Claim = std::tuple<bool, std::uint64_t, Pid>;
+  struct Owned {
+    Claim claim;
+    Client client;
+  };
+
+  const std::optional<Process>& process(Pid pid, Instant now) {
+    const auto [entry, is_new] = processes_.try_emplace(pid);
+    if (is_new) entry->second = namer_.describe(pid, now);
+    return entry->second;
+  }
+
+  void add_holder(const Holder& holder, Instant now, std::map<std::string, Owned>& owned) {
+    auto info = parse_fdinfo(
+        read_lines(card_.roots.procfs / to_string(holder.pid) / "fdinfo" / holder.descriptor));
+    if (!info || (!info->pci_address.empty() && info->pci_address != card_.name)) return;
+    const Process owner = process(holder.pid, now).value_or(namer_.unknown(holder.pid));
+    const Claim claim{is_broker(owner.workload.process) || owner.workload.process.empty(),
+                      owner.start_time, holder.pid};
+
+    const auto [entry, is_new] = owned.try_emplace(info->client.id, Owned{claim, info->client});
+    Client& client = entry->second.client;
+    client.predates_exporter = client.predates_exporter || holder.predates_exporter;
+    if (is_new || claim < entry->second.claim) {
+      entry->second.claim = claim;
+      client.workload = owner.workload;
+    }
+  }
+
+  void add_kfd_clients(std::map<Pid, double>& vram_in_fdinfo, Reading& out) {
+    if (out.time >= next_topology_read_) {  // partitions can change
+      kfd_ids_ = find_kfd_ids(card_);
+      next_topology_read_ = after(out.time, Seconds{30});
+    }
+    for (const auto& [pid, vram_bytes, copy_microseconds, compute_share] :
+         read_kfd_processes(card_.roots, kfd_ids_)) {
+      const Process owner = process(pid, out.time).value_or(namer_.unknown(pid));
+      Client client{.id = fmt::format("kfd {} {}", to_string(pid), owner.start_time),
+                    .workload = owner.workload,
+                    .predates_exporter = !has_read_,
+                    .counters_cover_all_work = false};
+      client.memory_bytes["vram"] =
+          std::max(vram_bytes - vram_in_fdinfo[pid], 0.0);  // both may list it
+      if (copy_microseconds)
+        client.counters.push_back({std::string(engine::copy), *copy_microseconds * 1000});
+      if (compute_share) {
+        client.busy_seconds[std::string(engine::compute)] =
+            *compute_share * out.elapsed.value_or(Seconds{0}).count();
+      }
+      out.clients->push_back(std::move(client));
+    }
+  }
+
+  // Mali drivers count no time until they are told to, which must not read as idle.
+  void check_profiling(Reading& out) const {
+    const auto mode = parse_integer<unsigned>(read_text(card_.device / "profiling"));
+    const unsigned timing = card_.driver == "panthor" ? 2 : 1;
+    if (!mode || (*mode & timing) != 0) return;
+    for (auto& client : *out.clients) client.counters.clear();
+    out.missing({"busy time", Cause::denied,
+                 fmt::format("profiling is disabled; as root, write {} to {}", timing,
+                             (card_.device / "profiling").string())});
+  }
+
+  Card card_;
+  std::shared_ptr<Holders> holders_;
+  ProcessNamer namer_;
+  RuntimePower power_;
+  std::size_t holder_count_ = 0;
+  bool has_read_ = false;
+  std::map<Pid, std::optional<Process>> processes_;  // as of this reading
+  std::set<std::string> kfd_ids_;
+  Instant next_topology_read_;
+};
+
+}  // namespace
+
+bool has_client_statistics(const Card& card) {
+  return card.driver != "nvidia" && card.driver != "nouveau" && card.driver != "radeon";
+}
+
+std::unique_ptr<Probe> make_client_probe(const Card& card, std::shared_ptr<Holders> holders,
+                                         const WorkloadSettings& settings) {
+  return std::make_unique<ClientProbe>(card, std::move(holders), settings);
+}
+
+}  // namespace gputally::drm

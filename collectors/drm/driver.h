@@ -1,0 +1,31 @@
+// What differs between kernel drivers. The probe's thread only.
+#pragma once
+
+#include <memory>
+
+#include "collectors/drm/card.h"
+#include "collectors/drm/sensor.h"
+
+namespace gputally::drm {
+
+// Constructors may list folders and read labels, but nothing that wakes the GPU.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  // On every read, also of a sleeping GPU.
+  virtual void peek(Pass& /*pass*/) {}
+  // On ticks and scrapes of an awake GPU.
+  virtual void sample(Pass& pass) = 0;
+  // On scrapes of an awake GPU, after `sample`.
+  virtual void inspect(Pass& pass) = 0;
+  virtual void release() {}
+};
+
+std::unique_ptr<Driver> make_amdgpu(const Card& card);
+std::unique_ptr<Driver> make_intel(const Card& card);
+std::unique_ptr<Driver> make_devfreq(const Card& card);
+// For radeon, nouveau and PCI drivers that we do not know: hwmon and PCIe.
+std::unique_ptr<Driver> make_plain(const Card& card);
+
+}  // namespace gputally::drm

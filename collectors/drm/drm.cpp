@@ -1,0 +1,105 @@
+#include "collectors/drm/drm.h"
+
+#include <fmt/format.h>
+
+#include "collectors/drm/client_probe.h"
+#include "collectors/drm/probe.h"
+#include "host/text.h"
+
+namespace gputally::drm {
+namespace {
+
+// Who designed the GPU, which is often not who made the chip.
+std::string platform_vendor(const Card& card) {
+  static const std::map<std::string_view, std::string_view> by_driver{
+      {"panfrost", "arm"},    {"panthor", "arm"},  {"lima", "arm"},
+      {"mali", "arm"},        {"v3d", "broadcom"}, {"asahi", "apple"},
+      {"adreno", "qualcomm"}, {"msm", "qualcomm"}, {"etnaviv", "vivante"},
+      {"gk20a", "nvidia"},    {"nvgpu", "nvidia"}, {"powervr", "imagination"}};
+  if (const auto known = by_driver.find(card.driver); known != by_driver.end()) {
+    return std::string(known->second);
+  }
+  return card.compatible.substr(0, card.compatible.find(','));
+}
+
+// Virtual functions report a serial of zeros.
+std::string unique_id(const Card& card) {
+  auto id = read_text(card.device / "unique_id");
+  return parse_integer<std::uint64_t>(id, 16).value_or(0) == 0 ? "" : id;
+}
+
+// Binding the driver again gives new card and hwmon numbers, and hwmon appears after the card.
+std::string instance(const Card& card) {
+  return fmt::format("{} {} {}", card.driver, fmt::join(card.nodes, " "),
+                     fmt::join(list_names(card.device / "hwmon"), " "));
+}
+
+class DrmSource : public Source {
+ public:
+  DrmSource(Roots roots, PciDatabases databases, WorkloadSettings workloads)
+      : roots_(std::move(roots)), names_(std::move(databases)), workloads_(workloads) {}
+
+  Discovery discover() override {
+    Discovery found;
+    auto cards = find_cards(roots_);
+    for (const Card& card : cards) {
+      found.devices.push_back(
+          {identify(card), instance(card), [card] { return make_probe(card); }});
+    }
+    std::erase_if(cards, [](const Card& card) { return !has_client_statistics(card); });
+    if (workloads_.enabled && !cards.empty()) add_client_probes(cards, found.devices);
+    return found;
+  }
+
+ private:
+  void add_client_probes(const std::vector<Card>& cards, std::vector<Device>& devices) {
+    holders_->cards.publish(cards);
+    devices.push_back({.open = [procfs = roots_.procfs,
+                                holders = holders_] { return make_holder_search(procfs, holders); },
+                       .lane = Lane::background});
+    for (const Card& card : cards) {
+      devices.push_back(
+          {.identity = {.gpu = card.name},
+           .instance = card.driver,
+           .open = [card, holders = holders_,
+                    workloads = workloads_] { return make_client_probe(card, holders, workloads); },
+           .lane = Lane::background});
+    }
+  }
+
+  Identity identify(const Card& card) {
+    return {.gpu = card.name,
+            .model = model(card),
+            .vendor = card.pci ? pci_vendor_name(card.pci->vendor) : platform_vendor(card),
+            .driver = card.driver,
+            .driver_version = driver_version(card.driver),
+            .uuid = unique_id(card),
+            .index = card.number ? std::to_string(*card.number) : ""};
+  }
+
+  std::string model(const Card& card) {
+    if (!card.pci) return card.compatible.empty() ? card.name : card.compatible;
+    auto stated = read_text(card.device / "product_name");
+    return stated.empty() ? names_.model(*card.pci) : stated;
+  }
+
+  // A driver that comes with the kernel has no version of its own.
+  std::string driver_version(const std::string& driver) const {
+    auto own = read_text(roots_.sysfs / "module" / driver / "version");
+    return own.empty() ? read_text(roots_.procfs / "sys/kernel/osrelease") : own;
+  }
+
+  Roots roots_;
+  PciNames names_;
+  WorkloadSettings workloads_;
+  std::shared_ptr<Holders> holders_ = std::make_shared<Holders>();
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(const Roots& roots, const PciDatabases& databases,
+                                    const WorkloadSettings& workloads) {
+  return std::make_unique<DrmSource>(roots, databases, workloads);
+}
+
+}  // namespace gputally::drm

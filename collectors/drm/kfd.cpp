@@ -1,0 +1,75 @@
+#include "collectors/drm/kfd.h"
+
+#include <fmt/core.h>
+
+#include "host/text.h"
+
+namespace gputally::drm {
+namespace {
+
+std::optional<std::uint64_t> read_number(const Path& file) {
+  return parse_integer<std::uint64_t>(read_text(file));
+}
+
+void add_partition(const Path& folder, const std::string& id, std::size_t partitions,
+                   std::vector<KfdProcess>& processes) {
+  std::vector<double> occupied(processes.size());
+  double all_occupied = 0;
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    KfdProcess& process = processes[i];
+    const Path own = folder / to_string(process.pid);
+    const auto vram = read_number(own / ("vram_" + id)).value_or(0);
+    if (vram == 0) continue;
+    process.vram_bytes += static_cast<double>(vram);
+    if (const auto copying = read_number(own / ("sdma_" + id))) {
+      process.copy_microseconds = process.copy_microseconds.value_or(0) + *copying;
+    }
+    if (const auto units = read_number(own / ("stats_" + id) / "cu_occupancy")) {
+      process.compute_share = process.compute_share.value_or(0);
+      all_occupied += occupied[i] = static_cast<double>(*units);
+    }
+  }
+  for (std::size_t i = 0; i < processes.size(); ++i) {
+    if (occupied[i] > 0)
+      *processes[i].compute_share += occupied[i] / all_occupied / static_cast<double>(partitions);
+  }
+}
+
+}  // namespace
+
+std::set<std::string> find_kfd_ids(const Card& card) {
+  const Path nodes = card.roots.sysfs / "class/kfd/kfd/topology/nodes";
+  std::set<std::string> ids;
+  for (const auto& node : list_names(nodes)) {
+    const auto id = read_number(nodes / node / "gpu_id").value_or(0);
+    const auto properties = read_text(nodes / node / "properties");
+    const auto domain =
+        parse_integer<unsigned>(find_value(properties, "domain", " ").value_or("0"));
+    const auto location =
+        parse_integer<unsigned>(find_value(properties, "location_id", " ").value_or(""));
+    if (id == 0 || !domain || !location) continue;  // 0 is a CPU
+    // The function's bits hold the partition's number.
+    const auto slot =
+        fmt::format("{:04x}:{:02x}:{:02x}.", *domain, *location >> 8U, *location >> 3U & 31U);
+    const auto function = card.name.substr(std::min(slot.size(), card.name.size()));
+    const bool is_virtual_function = function != "0";
+    if (card.name.starts_with(slot) &&
+        (!is_virtual_function || function == std::to_string(*location & 7U))) {
+      ids.insert(std::to_string(id));
+    }
+  }
+  return ids;
+}
+
+// ROCm gives every process files for every GPU, so one counts only where it holds memory.
+std::vector<KfdProcess> read_kfd_processes(const Roots& roots, const std::set<std::string>& ids) {
+  if (ids.empty()) return {};
+  const Path folder = roots.sysfs / "class/kfd/kfd/proc";
+  std::vector<KfdProcess> processes;
+  for (const auto pid : list_numbered(folder, "")) processes.push_back({Pid{pid}});
+  for (const auto& id : ids) add_partition(folder, id, ids.size(), processes);
+  std::erase_if(processes, [](const KfdProcess& process) { return process.vram_bytes == 0; });
+  return processes;
+}
+
+}  // namespace gputally::drm

@@ -1,0 +1,63 @@
+#include "collectors/drm/probe.h"
+
+#include "collectors/drm/driver.h"
+#include "collectors/drm/pcie.h"
+
+namespace gputally::drm {
+namespace {
+
+std::unique_ptr<Driver> make_driver(const Card& card) {
+  if (!card.pci) return make_devfreq(card);
+  if (card.driver == "amdgpu") return make_amdgpu(card);
+  if (card.driver == "i915" || card.driver == "xe") return make_intel(card);
+  return make_plain(card);
+}
+
+class CardProbe : public Probe {
+ public:
+  explicit CardProbe(const Card& card)
+      : node_(card.node),
+        power_(card.device, usual_autosuspend_delay(card)),
+        driver_(make_driver(card)) {
+    if (card.pci) pcie_errors_.emplace(card.device);
+  }
+
+  PowerState power_state() override {
+    PowerState state = power_.read();
+    // devfreq and thermal files do not keep an SoC's GPU awake.
+    if (!pcie_errors_) state.autosuspend_delay.reset();
+    return state;
+  }
+
+  void read(Depth depth, Reading& out) override {
+    Pass pass{out};
+    if (depth != Depth::passive) driver_->sample(pass);
+    if (pass.answers == 0) out.lost = why_silent(pass);
+    if (out.lost) return driver_->release();
+    driver_->peek(pass);
+    if (depth == Depth::full) driver_->inspect(pass);
+    if (depth != Depth::tick && pcie_errors_) pcie_errors_->read(pass);
+  }
+
+  void release() override { driver_->release(); }
+
+ private:
+  // A dead card keeps its files. One refusal alone may be a single broken sensor.
+  std::optional<std::string> why_silent(const Pass& pass) const {
+    if (!is_present(node_)) return node_.string() + " has disappeared";
+    if (pass.refusals < 2) return std::nullopt;
+    const Note& example = pass.out.notes.front();
+    return "every sensor fails, such as " + example.what + ": " + example.detail;
+  }
+
+  Path node_;
+  RuntimePower power_;
+  std::unique_ptr<Driver> driver_;
+  std::optional<PcieErrors> pcie_errors_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_probe(const Card& card) { return std::make_unique<CardProbe>(card); }
+
+}  // namespace gputally::drm

@@ -1,0 +1,70 @@
+#include "collectors/drm/sensor.h"
+
+#include "host/text.h"
+
+namespace gputally::drm {
+namespace {
+
+bool is_refusal(std::error_code error) {
+  switch (static_cast<std::errc>(error.value())) {
+    case std::errc::io_error:
+    case std::errc::no_such_device:
+    case std::errc::no_such_device_or_address:
+    case std::errc::device_or_resource_busy:
+    case std::errc::operation_not_permitted:  // amdgpu, during a reset
+    case std::errc::stream_timeout:
+    case std::errc::timed_out: return true;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Sensor::Sensor(const Path& folder, std::string name) {
+  if (folder.empty()) return;
+  file_ = HeldFile(folder / name);
+  name_ = std::move(name);
+}
+
+std::optional<std::string> Sensor::bytes(Pass& pass) {
+  if (name_.empty()) return std::nullopt;
+  auto [contents, error] = file_.read();
+  unsupported_ = error && cause_of(error) == Cause::unsupported;
+  if (!error) {
+    ++pass.answers;
+    return std::move(contents);
+  }
+  if (is_refusal(error)) ++pass.refusals;
+  if (!unsupported_) pass.out.missing({name_, cause_of(error), error.message()});
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> Sensor::count(Pass& pass) {
+  const auto text = bytes(pass);
+  return text ? checked(pass, parse_integer<std::uint64_t>(*text)) : std::nullopt;
+}
+
+std::optional<double> Sensor::divided(Pass& pass, double per_unit) {
+  const auto text = bytes(pass);
+  const auto number = text ? checked(pass, parse_integer<std::int64_t>(*text)) : std::nullopt;
+  if (!number) return std::nullopt;
+  return static_cast<double>(*number) / per_unit;
+}
+
+std::optional<double> Sensor::multiplied(Pass& pass, double unit) {
+  const auto number = divided(pass, 1);
+  if (!number) return std::nullopt;
+  return *number * unit;
+}
+
+std::optional<double> Constant::value(Pass& pass) {
+  if (value_) return value_;
+  const auto read = sensor_.divided(pass, per_unit_);
+  if (read && possible_.holds(*read)) {
+    value_ = read;
+    sensor_ = {};
+  }
+  return read;
+}
+
+}  // namespace gputally::drm
