@@ -1,0 +1,69 @@
+// The calls that are too slow for a scrape to wait on.
+
+#include "collectors/nvml/card.h"
+#include "collectors/nvml/gpu.h"
+#include "collectors/nvml/health.h"
+#include "collectors/nvml/links.h"
+#include "collectors/nvml/processes.h"
+
+namespace gputally::nvml {
+namespace {
+
+class BackgroundProbe : public Probe {
+ public:
+  BackgroundProbe(std::shared_ptr<Gpu> gpu, const WorkloadSettings& workloads)
+      : gpu_(std::move(gpu)), power_(gpu_->roots, gpu_->address) {
+    if (workloads.enabled) processes_.emplace(gpu_->roots, workloads);
+  }
+
+  // The main probe looks in too. Twice the delay holds one whole delay that neither breaks.
+  PowerState power_state() override {
+    PowerState state = power_.read();
+    if (state.autosuspend_delay) *state.autosuspend_delay *= 2;
+    return state;
+  }
+
+  // It holds NVML only while it reads.
+  void read(Depth depth, Reading& out) override {
+    if (depth == Depth::passive) return;
+    if (gpu_->is_lost) throw std::runtime_error("the GPU is down");
+    const auto session = gpu_->library->session();
+    Calls calls(session->api, session->find(gpu_->address), out);
+    if (processes_) processes_->read(calls);
+    inspect_health(calls);
+    inspect_nvlinks(calls);
+    if (!gpu_->has_traffic_counters) sample_pcie_traffic(calls);
+  }
+
+ private:
+  void inspect_nvlinks(Calls& calls) {
+    const auto links = list_nvlinks(calls);
+    for (const auto& link : links)
+      calls.out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
+
+    constexpr unsigned readings_per_error_check = 5;
+    auto& counts = calls.out.counts;
+    if (readings_++ % readings_per_error_check == 0) {
+      const auto others = static_cast<std::ptrdiff_t>(counts.size());
+      inspect_nvlink_errors(calls, links);
+      link_errors_.assign(counts.begin() + others, counts.end());
+    } else {
+      counts.insert(counts.end(), link_errors_.begin(), link_errors_.end());
+    }
+  }
+
+  std::shared_ptr<Gpu> gpu_;
+  CardPower power_;
+  std::optional<Processes> processes_;
+  unsigned readings_ = 0;
+  std::vector<Fact<double>> link_errors_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_background_probe(std::shared_ptr<Gpu> gpu,
+                                             const WorkloadSettings& workloads) {
+  return std::make_unique<BackgroundProbe>(std::move(gpu), workloads);
+}
+
+}  // namespace gputally::nvml

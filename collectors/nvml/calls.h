@@ -1,0 +1,73 @@
+// The NVML calls of one reading: turns statuses into values, notes and, in the end, a verdict on
+// whether the GPU is lost. The probe's thread only.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "collectors/nvml/library.h"
+
+namespace gputally::nvml {
+
+bool is_unsupported(Status status);
+
+// A value of NVML's union; empty when it is negative or of an unknown type.
+std::optional<std::uint64_t> whole_number(ValueType type, std::uint64_t bits);
+
+class Calls {
+ public:
+  Calls(const Api& functions, Handle handle, Reading& reading)
+      : api(functions), device(handle), out(reading) {}
+
+  // Calls `function(arguments...)`. Once the GPU is lost, nothing more is called.
+  template <class Function, class... Arguments>
+  bool run(std::string_view what, const Function& function, Arguments... arguments) {
+    status_ = out.lost ? Status::gpu_is_lost : function(arguments...);
+    return accept(what, status_);
+  }
+
+  // Calls `function(device, arguments..., &value)`.
+  template <class Value = unsigned, class Function, class... Arguments>
+  std::optional<std::uint64_t> get(std::string_view what, const Function& function,
+                                   Arguments... arguments) {
+    Value value{};
+    return run(what, function, device, arguments..., &value) ? checked(value) : std::nullopt;
+  }
+
+  std::string text(std::string_view what, const Get<char*, unsigned>& function, Handle of);
+
+  struct Field {
+    FieldId id;
+    unsigned scope = 0;
+    std::optional<std::uint64_t> value;
+    bool is_unsupported = false;
+  };
+  void fill(std::string_view what, std::span<Field> fields);
+  std::optional<std::uint64_t> field(std::string_view what, FieldId id, unsigned scope = 0);
+
+  // Empty, and counted, for a marker that means "no value".
+  std::optional<std::uint64_t> checked(std::optional<std::uint64_t> value);
+
+  Status status() const { return status_; }
+  bool was_unsupported() const { return is_unsupported(status_); }
+  // A container that loses its device gets "unknown error" from every call.
+  void judge_silence();
+
+  const Api& api;
+  Handle device;
+  Reading& out;
+
+ private:
+  bool accept(std::string_view what, Status status);
+
+  Status status_ = Status::success;
+  int answers_ = 0;
+  int failures_ = 0;
+};
+
+inline std::optional<double> divided(std::optional<std::uint64_t> value, double per_unit) {
+  if (!value) return std::nullopt;
+  return static_cast<double>(*value) / per_unit;
+}
+
+}  // namespace gputally::nvml

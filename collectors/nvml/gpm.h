@@ -1,0 +1,41 @@
+// GPU performance monitoring (Hopper and later), for a whole GPU or one slice. Two samples give
+// the exact mean between them, which is added up as seconds. The probe's thread only.
+#pragma once
+
+#include <map>
+
+#include "collectors/nvml/calls.h"
+
+namespace gputally::nvml {
+
+bool has_gpm(Calls& calls);
+
+class Gpm {
+ public:
+  // `slice` is a GPU instance's id. The Api must outlive this object.
+  Gpm(const Api& api, std::optional<unsigned> slice, Instant now);
+  Gpm(const Gpm&) = delete;
+  Gpm& operator=(const Gpm&) = delete;
+  ~Gpm();
+
+  void sample(Calls& calls);
+  bool has_pcie_traffic() const { return totals_.contains(GpmId::pcie_transmit); }
+
+ private:
+  void advance(Calls& calls);
+  void add_interval(Calls& calls, Seconds span);
+
+  const Api& api_;
+  std::optional<unsigned> slice_;
+  std::uint64_t epoch_;
+  GpmSample older_ = nullptr;
+  GpmSample newer_ = nullptr;
+  std::optional<Instant> older_time_;
+  struct Total {
+    double amount = 0;  // seconds or bytes
+    bool is_current = false;
+  };
+  std::map<GpmId, Total> totals_;
+};
+
+}  // namespace gputally::nvml

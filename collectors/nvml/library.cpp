@@ -1,0 +1,85 @@
+#include "collectors/nvml/library.h"
+
+#include <fmt/core.h>
+
+#include "host/pci_names.h"
+#include "host/text.h"
+
+namespace gputally::nvml {
+
+std::string describe(Status status) {
+  switch (status) {
+    case Status::driver_not_loaded: return "the NVIDIA kernel driver is not loaded";
+    case Status::version_mismatch:
+      return "driver/library version mismatch; reboot, or reload the kernel driver";
+    case Status::no_permission:
+    case Status::operating_system: return "access to the GPU is denied";
+    case Status::gpu_is_lost: return "the GPU has fallen off the bus";
+    case Status::reset_required: return "the GPU needs a reset";
+    case Status::insufficient_power: return "a power cable is not attached";
+    case Status::irq_issue: return "the kernel has a problem with the GPU's interrupt";
+    case Status::not_found:
+    case Status::gpu_not_found: return "the driver does not list the GPU";
+    case Status::function_not_found: return "the library lacks a function that NVML has";
+    default: return fmt::format("NVML error {}", static_cast<int>(status));
+  }
+}
+
+Session::Session(const std::string& library) : api(library) {
+  if (const Status status = api.init(); status != Status::success)
+    throw std::runtime_error(describe(status));
+}
+
+// The text is the only place for the function number, which a virtual function has.
+std::string Session::address_of(Handle device) const {
+  PciInfo pci{};
+  if (api.pci_info(device, &pci) != Status::success) return {};
+  pci.bus_id.back() = '\0';
+  const std::string_view text = pci.bus_id.data();
+  return fmt::format("{:04x}:{:02x}:{:02x}.{}", pci.domain, pci.bus, pci.device,
+                     is_pci_address(text) ? text.back() : '0');
+}
+
+Handle Session::find(const std::string& address) const {
+  Handle device = nullptr;
+  const Status status = api.by_address(address.c_str(), &device);
+  if (status == Status::success) return device;
+  if (status == Status::gpu_is_lost || status == Status::no_permission)
+    throw std::runtime_error(describe(status));
+  unsigned count = 0;
+  api.count(&count);
+  for (unsigned index = 0; index < count; ++index) {
+    if (api.by_index(index, &device) == Status::success && address_of(device) == address)
+      return device;
+  }
+  throw std::runtime_error(describe(Status::not_found));
+}
+
+std::shared_ptr<Session> Library::session() {
+  const std::lock_guard lock(mutex_);
+  if (auto live = session_.lock()) {
+    if (live->is_retired) throw std::runtime_error("NVML is being restarted");
+    return live;
+  }
+  if (failure_) throw std::runtime_error(*failure_);
+  try {
+    auto started = std::make_shared<Session>(name_);
+    session_ = started;
+    return started;
+  } catch (const std::runtime_error& error) {
+    failure_ = error.what();
+    throw;
+  }
+}
+
+void Library::allow_retry() {
+  const std::lock_guard lock(mutex_);
+  failure_.reset();
+}
+
+void Library::restart() {
+  const std::lock_guard lock(mutex_);
+  if (const auto live = session_.lock()) live->is_retired = true;
+}
+
+}  // namespace gputally::nvml

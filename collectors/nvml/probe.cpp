@@ -1,0 +1,126 @@
+// The main probe of one GPU. It holds NVML open, except while the GPU is left alone to sleep.
+
+#include "collectors/nvml/card.h"
+#include "collectors/nvml/gpu.h"
+#include "collectors/nvml/history.h"
+#include "collectors/nvml/links.h"
+#include "collectors/nvml/mig.h"
+#include "collectors/nvml/sensors.h"
+#include "collectors/nvml/xid.h"
+
+namespace gputally::nvml {
+namespace {
+
+Identity read_identity(Calls& calls) {
+  std::array<char, 81> version{};
+  calls.api.driver_version(version.data(), version.size() - 1);
+  const auto index = calls.get("identity", calls.api.index);
+  return {.model = calls.text("identity", calls.api.name, calls.device),
+          .driver_version = version.data(),
+          .uuid = calls.text("identity", calls.api.uuid, calls.device),
+          .index = index ? std::to_string(*index) : ""};
+}
+
+// What lasts as long as one handle to the GPU. The session comes first, so that it goes last.
+struct Connection {
+  Connection(std::shared_ptr<Session> open_session, Calls& calls)
+      : session(std::move(open_session)),
+        device(calls.device),
+        xids(calls),
+        nvlinks(list_nvlinks(calls)) {
+    if (has_gpm(calls)) gpm.emplace(calls.api, std::nullopt, calls.out.time);
+  }
+
+  std::shared_ptr<Session> session;
+  Handle device;
+  XidListener xids;
+  std::vector<NvLink> nvlinks;
+  std::optional<Gpm> gpm;
+  Slices slices;
+};
+
+class MainProbe : public Probe {
+ public:
+  explicit MainProbe(std::shared_ptr<Gpu> gpu)
+      : gpu_(std::move(gpu)), power_(gpu_->roots, gpu_->address) {}
+
+  PowerState power_state() override { return power_.read(); }
+
+  void read(Depth depth, Reading& out) override {
+    auto handed_over = gpu_->exchange_session(nullptr);
+    if (depth == Depth::passive) return release();
+    if (connection_) connection_->xids.drain(xids_);
+    try {
+      if (connection_ && connection_->session->is_retired) connection_.reset();
+      if (!connection_ || gpu_->is_lost) connect(out);
+      read_device(depth, out);
+    } catch (const std::runtime_error& error) {
+      out.lost = error.what();
+    }
+    gpu_->is_lost = out.lost.has_value();
+    xids_.report(out);
+  }
+
+  void release() override { connection_.reset(); }
+
+ private:
+  // The old connection is kept until there is a new one, for the events that it may still get.
+  void connect(Reading& out) {
+    auto session = gpu_->library->session();
+    Calls calls(session->api, session->find(gpu_->address), out);
+    auto identity = read_identity(calls);
+    auto connection = std::make_unique<Connection>(std::move(session), calls);
+    if (out.lost) return;
+    if (!identity.model.empty() || !identity.uuid.empty()) out.identity = std::move(identity);
+    connection_ = std::move(connection);
+    connection_->xids.drain(xids_);
+    history_.restart();
+    gpu_->has_traffic_counters = connection_->gpm.has_value();
+  }
+
+  void read_device(Depth depth, Reading& out) {
+    if (out.lost) return;
+    Calls calls(connection_->session->api, connection_->device, out);
+    const MemoryUse memory = read_memory(calls, calls.device);
+    out.gauge("gpu_memory_used_bytes", {"vram"}, memory.used);
+    const auto utilization = sample_load(calls);
+    sample_power(calls);
+    calls.judge_silence();
+    history_.sample(calls, utilization);
+    sample_throttling(calls);
+    sample_performance_state(calls, performance_states_);
+    if (depth == Depth::full) inspect(calls, memory);
+    if (connection_->gpm) connection_->gpm->sample(calls);
+    connection_->slices.sample(calls);
+  }
+
+  void inspect(Calls& calls, const MemoryUse& memory) {
+    calls.out.gauge("gpu_memory_size_bytes", {"vram"}, memory.size);
+    calls.out.gauge("gpu_memory_reserved_bytes", {"vram"}, memory.reserved);
+    inspect_heat(calls);
+    inspect_clocks_and_limit(calls);
+    // Such a GPU shares a package with the CPU, and reports a link that it does not have.
+    if (memory.is_unified) {
+      calls.out.gauge("gpu_memory_unified_info", {}, 1);
+    } else {
+      inspect_pcie_link(calls);
+    }
+    inspect_nvlink_traffic(calls, connection_->nvlinks);
+    connection_->slices.inspect(calls, connection_->gpm.has_value());
+  }
+
+  std::shared_ptr<Gpu> gpu_;
+  CardPower power_;
+  std::unique_ptr<Connection> connection_;
+  History history_;
+  XidTally xids_;
+  std::set<std::uint64_t> performance_states_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_main_probe(std::shared_ptr<Gpu> gpu) {
+  return std::make_unique<MainProbe>(std::move(gpu));
+}
+
+}  // namespace gputally::nvml

@@ -1,0 +1,71 @@
+"""Use per workload on NVIDIA GPUs."""
+
+from case import NvmlCase
+from fakes.nvidia import H100, NvidiaMachine, address
+from fakes.procfs import add_pod, add_process
+from support.harness import main
+
+MEMORY, BUSY = "gpu_process_memory_used_bytes", "gpu_process_busy_seconds_total"
+
+
+class Processes(NvmlCase):
+    def machine(self, answers, count=1):
+        machine = NvidiaMachine(self.folder, count, H100 | answers)
+        for pid, team in enumerate(("red", "green", "blue"), 1):
+            add_process(self.folder / "proc", pid, team, add_pod(self.folder / "log", pid, team, "trainer"))
+        return machine
+
+    def test_three_pods_never_each_get_the_whole_load(self):
+        machine = self.machine({"Compute": "1 10 0 2 20 0 3 30 0", "ProcessUtilization": "1 72 0 0 2 72 0 0 3 72 0 0",
+                                "UtilizationRates": "72 0", "Samples.1": 72})
+        with machine.exporter() as exporter:
+            rate = self.rates(exporter, seconds=3)
+            page = exporter.scrape()
+        for team in ("red", "green", "blue"):
+            self.assert_near(rate(BUSY, workload_namespace=team, engine="compute"), 0.24)
+            self.assert_near(rate("gpu_process_estimated_energy_joules_total", workload_namespace=team), 100)
+        self.assertEqual([s.name for s in page.samples if "workload_pod" in s.labels and "gpu_process_" not in s.name], [])
+
+    def test_lists_are_merged_and_an_idle_holder_shows(self):
+        machine = self.machine({"Compute": "1 100 3 1 50 4 0 9 0", "Graphics": f"1 100 3 2 {2**64 - 1} 0", "MPSCompute": "3 7 0 99 5 0",
+                                "ProcessUtilization": "2 30 10 0 3 4000000 0 0"})
+        with machine.exporter() as exporter:
+            rate = self.rates(exporter)
+            page = exporter.scrape()
+            self.assertEqual(page.values(MEMORY, "process"), {"red": 150, "blue": 7, "(unknown)": 5})
+            self.assertEqual(page.value(BUSY, process="blue"), 0)
+            self.assert_near(rate(BUSY, process="green", engine="render"), 0.3)
+            self.assert_near(rate(BUSY, process="green", engine="encode"), 0.1)
+            machine.set({"*.Compute": "", "*.Graphics": "", "*.MPSCompute": "", "*.ProcessUtilization": ""})
+            after_exit = exporter.scrape_when(lambda p: not p.find(MEMORY))
+        self.assertGreaterEqual(after_exit.value(BUSY, process="green", engine="render"), page.value(BUSY, process="green", engine="render"))
+
+    def test_each_size_of_entry_is_read(self):
+        many = " ".join(f"{pid} 1 0" for pid in range(100, 400))
+        machine = self.machine({"Compute": "1 10 0 2 20 0 " + many})
+        machine.set({"system.WideV3": 1})
+        for symbols in ("all", "driver418", "driver535"):
+            with machine.exporter(symbols=symbols) as exporter:
+                page = exporter.scrape_when(lambda p: p.find(MEMORY))
+            self.assertEqual(page.values(MEMORY, "process"), {"red": 10, "green": 20, "(unknown)": 300}, symbols)
+
+    def test_under_mig_there_is_memory_but_no_false_zero(self):
+        with self.machine({"Compute": "1 10 2", "ProcessUtilization": "error 3"}).exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.value("gpu_unattributed_energy_joules_total"))
+        self.assertEqual({s.name for s in page.samples if "process" in s.labels}, {MEMORY})
+
+    def test_a_job_is_billed_to_the_gpu_at_its_address_and_labels_are_opt_in(self):
+        machine = self.machine({}, count=2)
+        add_process(self.folder / "proc", 50, "gmx", "0::/system.slice/slurmstepd.scope/s5K1KKYAYG5D00/step_0/user/task_0")
+        machine.set({"1.Compute": "50 1 0 1 1 0 2 1 0"})
+        with machine.exporter() as exporter:
+            (sample,) = exporter.scrape_when(lambda p: p.find(MEMORY)).find(MEMORY, process="gmx")
+        self.assertEqual(sample.labels, {"gpu": address(1), "pool": "vram", "process": "gmx", "slurm_job": "s5K1KKYAYG5D00"})
+        with machine.exporter("--workloads.pid-label", "--workloads.max-groups=1") as exporter:
+            self.assertEqual(exporter.scrape_when(lambda p: p.find(MEMORY)).values(MEMORY, "pid"), {"1": 1, None: 2})
+        with machine.exporter("--no-workloads.enabled") as exporter:
+            self.assertEqual(exporter.scrape_when(lambda p: p.find("gpu_link_up")).find(MEMORY), [])
+
+
+if __name__ == "__main__":
+    main()

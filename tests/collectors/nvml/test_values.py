@@ -1,0 +1,141 @@
+"""What the nvml collector makes of the driver's answers."""
+
+import time
+
+from case import NvmlCase
+from fakes.nvidia import H100, MIB, NvidiaMachine, address
+from fakes.sysfs import write
+from support.harness import main
+
+
+class Values(NvmlCase):
+    def test_totals_grow_at_the_drivers_rates(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {
+            "Field.74.0": "rate 250000000", "Field.269.0": "rate 500000000", "Field.270.0": "rate 400000000",
+            "CurrentClocksEventReasons": 0x1 | 0x2 | 0x8 | 0x40})
+        with machine.exporter() as exporter:
+            rate = self.rates(exporter)
+        self.assert_near(rate("gpu_energy_joules_total"), 300.5)
+        self.assert_near(rate("gpu_memory_busy_seconds_total"), 0.1)
+        self.assert_near(rate("gpu_engine_busy_seconds_total", engine="encode"), 0.2)
+        for reason, share in {"power": 0.25, "thermal": 0.5, "setting": 1, "brake": 0, "other": 0}.items():
+            self.assert_near(rate("gpu_throttled_seconds_total", reason=reason), share)
+        for name, share in {"sm_active": 0.04, "sm_occupancy": 0.06, "dram_active": 0.2}.items():
+            self.assert_near(rate(f"gpu_{name}_seconds_total"), share)
+        for pipe, share in {"tensor": 0.1, "fp64": 0.22, "fp32": 0.24, "fp16": 0.26}.items():
+            self.assert_near(rate("gpu_pipe_active_seconds_total", pipe=pipe), share)
+        self.assert_near(rate("gpu_pcie_transmitted_bytes_total"), 40 * MIB)
+        self.assert_near(rate("gpu_link_received_bytes_total", link="17"), 1024_000)
+
+    def test_bursts_between_ticks_count_and_a_dry_history_falls_back_to_ticks(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {"UtilizationRates": "0 0", "Samples.1": "90 0 0"})
+        with machine.exporter() as exporter:
+            self.assert_near(self.rates(exporter)("gpu_busy_seconds_total"), 0.3)
+            self.assertEqual(exporter.scrape().value("gpu_utilization_peak_ratio"), 0.9)
+            machine.set({"*.UtilizationRates": "70 0", "*.Samples.1": "error 6"})
+            self.rates(exporter, seconds=1.5)
+            self.assert_near(self.rates(exporter)("gpu_busy_seconds_total"), 0.7)
+
+    def test_health(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {"Field.230.0": 4, "NvLinkState.3": 0, "RetiredPages.1": 6})
+        with machine.exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.find("gpu_link_up"))
+        self.assertEqual(page.values("gpu_memory_errors_total", "severity"), {"correctable": 0, "uncorrectable": 1})
+        self.assertEqual(page.value("gpu_memory_lifetime_errors_total", severity="uncorrectable"), 11)
+        self.assertEqual(page.values("gpu_memory_remapped_rows_total", "severity"), {"correctable": 2, "uncorrectable": 1})
+        self.assertEqual((page.value("gpu_memory_row_remap_pending"), page.value("gpu_memory_row_remap_failed")), (1, 0))
+        self.assertEqual(page.values("gpu_memory_retired_pages_total", "severity"), {"uncorrectable": 6})
+        self.assertEqual(page.values("gpu_recovery_action_info", "action"), {"drain_and_reset": 1})
+        self.assertEqual([link for link, up in page.values("gpu_link_up", "link").items() if not up], ["3"])
+        self.assertEqual(page.values("gpu_link_errors_total", "kind", link="0"), {"replay": 0, "recovery": 1, "crc": 5})
+
+    def test_every_xid_counts_and_the_first_can_alert(self):
+        machine = NvidiaMachine(self.folder, 2)
+        with machine.exporter() as exporter:
+            before = exporter.scrape()
+            self.assertEqual(before.value("gpu_xid_errors_total", gpu=address(1), code="31"), 0)
+            self.assertEqual(before.find("gpu_xid_last_timestamp_seconds"), [])
+            machine.set({"system.Xids.1": "31 62 45 31 154"})
+            page = exporter.scrape_when(lambda p: p.find("gpu_xid_errors_total", code="154"))
+        self.assertEqual({(s.labels["gpu"], s.labels["code"]): s.value for s in page.find("gpu_xid_errors_total") if s.value},
+                         {(address(1), code): times for code, times in {"31": 2, "45": 1, "62": 1, "154": 1}.items()})
+        self.assertAlmostEqual(page.value("gpu_xid_last_timestamp_seconds", code="154"), time.time(), delta=60)
+
+    def test_older_calls_stand_in_for_missing_symbols(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {"MemoryInfo": "800 300", "FanSpeed": 35, "ViolationStatus.0": "rate 500000000",
+                                                        "CurrentClocksThrottleReasons": 0x20})
+        with machine.exporter(symbols="driver418") as exporter:
+            page = exporter.scrape_when(lambda p: p.value("gpu_busy_seconds_total") > 0.5)
+        self.assertEqual([page.value(f"gpu_{name}") for name in ("memory_used_bytes", "temperature_celsius", "fan_speed_ratio")],
+                         [300, 55, 0.35])
+        seconds = page.value("gpu_busy_seconds_total") / 0.4
+        self.assert_near(page.value("gpu_energy_joules_total"), 300.5 * seconds)
+        self.assert_near(page.value("gpu_throttled_seconds_total", reason="power"), 0.5 * seconds)
+        self.assert_near(page.value("gpu_throttled_seconds_total", reason="thermal"), seconds)
+        with machine.exporter(symbols="bare") as exporter:
+            self.assertEqual({s.name for s in exporter.scrape().samples if s.name.startswith("gpu_")},
+                             {"gpu_info", "gpu_up", "gpu_suspended"})
+
+    def test_without_gpm_or_old_link_counters(self):
+        machine = NvidiaMachine(self.folder, 1, {"PerformanceState": 8, "PcieThroughput.1": "slow 0.02 2000", "NvLinkState.0": 1,
+                                                 "Field.204.0": "rate 5000", "Field.208.0": 7})
+        with machine.exporter() as exporter:
+            rate = self.rates(exporter)
+            self.assertEqual(exporter.scrape().values("gpu_link_errors_total", "kind"), {"receive": 7})
+        self.assert_near(rate("gpu_pcie_received_bytes_total"), 2048_000)
+        self.assert_near(rate("gpu_link_received_bytes_total"), 5000)
+
+    def test_sentinels_are_dropped_and_counted(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {
+            "Field.82.0": 9223372036854775794, "Gpm.2": 140737488355328, "PowerUsage": 2**32 - 1,
+            "TotalEnergyConsumption": 2**64 - 1, "TotalEccErrors.1.0": 2**64 - 1, "TemperatureThreshold.1": 2**32 - 2,
+            "PcieReplayCounter": 2**31 - 14, "EncoderUtilization": 101})
+        with machine.exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.find("gpu_dram_active_seconds_total") and p.find("gpu_link_up"))
+        self.assertEqual(page.values("gpu_temperature_celsius", "sensor"), {"core": 55})
+        self.assertEqual(list(page.values("gpu_memory_errors_total", "severity")), ["correctable"])
+        self.assertEqual(list(page.values("gpu_temperature_limit_celsius", "sensor")), ["memory"])
+        self.assertEqual(list(page.values("gpu_engine_busy_seconds_total", "engine")), ["decode"])
+        for name in ("sm_active_seconds_total", "power_watts", "energy_joules_total", "pcie_replays_total"):
+            self.assertIsNone(page.value("gpu_" + name), name)
+        self.assertGreaterEqual(page.value("gputally_dropped_values_total", source="nvml"), 8)
+
+    def test_unified_memory_is_marked_and_has_no_false_link(self):
+        with NvidiaMachine(self.folder, 1, H100 | {"MemoryInfo_v2": "error 3", "Compute": "7 4096 0"}).exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.find("gpu_process_memory_used_bytes"))
+        self.assertEqual(page.value("gpu_memory_unified_info"), 1)
+        self.assertEqual(page.find("gpu_pcie_link_width") + page.find("gpu_memory_size_bytes"), [])
+
+    def test_mig_slices_can_change_and_board_values_come_once(self):
+        def slot(number, instance, used, name):
+            return {f"0/{number}.GpuInstanceId": instance, f"0/{number}.UUID": f"MIG-{instance}-{number}",
+                    f"0/{number}.Name": name, f"0/{number}.MemoryInfo_v2": f"1000 0 {used}", f"0.SliceGpm.{instance}.1": used}
+
+        machine = NvidiaMachine(self.folder, 1, H100 | {"MigMode": 1, "MaxMigDeviceCount": 7, "UtilizationRates": "error 3", "Samples.1": "error 3"})
+        machine.set(slot(0, 2, 80, "H100 MIG 1c.3g.40gb") | slot(1, 2, 80, "H100 MIG 2c.3g.40gb") | slot(3, 9, 10, "H100 MIG 1g.10gb"))
+        with machine.exporter() as exporter:
+            self.assert_near(self.rates(exporter)("gpu_partition_busy_seconds_total", partition="2"), 0.8)
+            page = exporter.scrape()
+            self.assertEqual(page.values("gpu_partition_memory_used_bytes", "partition"), {"2": 80, "9": 10})
+            self.assertEqual(list(page.values("gpu_partition_info", "profile")), ["3g.40gb", "1g.10gb"])
+            self.assertEqual((len(page.find("gpu_power_watts")), page.find("gpu_utilization_ratio")), (1, []))
+            machine.set(slot(3, 5, 30, "H100 MIG 2g.20gb"))
+            page = exporter.scrape_when(lambda p: p.find("gpu_partition_busy_seconds_total", partition="5"))
+        self.assertEqual({s.labels["partition"] for s in page.samples if "partition" in s.labels}, {"2", "5"})
+
+    def test_a_card_that_drm_sees_too_has_one_set_of_series(self):
+        machine = NvidiaMachine(self.folder)
+        device = machine.plug(0, files={"aer_dev_fatal": "TOTAL_ERR_FATAL 3", "current_link_width": 1})
+        write(self.folder / "sys/class/drm/card4/dev", "226:4")
+        (self.folder / "sys/class/drm/card4/device").symlink_to(device)
+        with machine.exporter() as exporter:
+            page = exporter.scrape()
+            self.assertEqual(page.values("gputally_source_devices", "source")["drm"], 1)
+            self.assertEqual(page.value("gpu_info", model=H100["Name"], index="0", uuid="GPU-0", driver_version="590.48.01"), 1)
+            self.assertEqual((page.value("gpu_pcie_link_width"), page.value("gpu_pcie_errors_total")), (16, 3))
+            machine.set({"0.*": "error 15"})
+            exporter.scrape_when(lambda p: p.value("gpu_up") == 0)
+
+
+if __name__ == "__main__":
+    main()
