@@ -1,0 +1,59 @@
+#include "collectors/ioreport/ioreport.h"
+
+#include "collectors/ioreport/accelerator.h"
+
+namespace gputally::ioreport {
+namespace {
+
+// For the AMD and Intel GPUs of older Macs, and a virtual machine's.
+class StatisticsProbe : public Probe {
+ public:
+  explicit StatisticsProbe(Accelerator accelerator) : accelerator_(std::move(accelerator)) {}
+
+  void read(Depth /*depth*/, Reading& out) override { report_statistics(accelerator_, out); }
+
+ private:
+  Accelerator accelerator_;
+};
+
+std::unique_ptr<Probe> make_main_probe(const Accelerator& accelerator) {
+  if (accelerator.vendor == Vendor::apple) return make_apple_gpu_probe(accelerator);
+  return std::make_unique<StatisticsProbe>(accelerator);
+}
+
+class MacSource : public Source {
+ public:
+  MacSource(Path root, WorkloadSettings workloads)
+      : root_(std::move(root)), workloads_(workloads) {}
+
+  Discovery discover() override {
+    if (!system_) system_ = std::make_shared<const System>(root_);
+    Discovery found;
+    for (const Listed& listed : list_accelerators(system_)) {
+      const Accelerator& gpu = listed.accelerator;
+      const auto instance = std::to_string(gpu.id);
+      found.devices.push_back({listed.identity, instance, [gpu] { return make_main_probe(gpu); }});
+      found.devices.push_back(
+          {{.gpu = listed.identity.gpu},
+           instance,
+           [gpu, workloads = workloads_] { return make_background_probe(gpu, workloads); },
+           Lane::background});
+    }
+    if (found.devices.empty())
+      found.fault = {"IOAccelerator", Cause::unsupported, "this Mac shows no GPU"};
+    return found;
+  }
+
+ private:
+  Path root_;
+  WorkloadSettings workloads_;
+  std::shared_ptr<const System> system_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(const Path& root, const WorkloadSettings& workloads) {
+  return std::make_unique<MacSource>(root, workloads);
+}
+
+}  // namespace gputally::ioreport

@@ -1,0 +1,143 @@
+#include "collectors/xcode/xcode.h"
+
+#include "collectors/xcode/counters_export.h"
+#include "collectors/xcode/folder.h"
+#include "collectors/xcode/profile_limits.h"
+#include "collectors/xcode/stream_data.h"
+#include "collectors/xcode/trace_parent.h"
+
+namespace gputally::xcode {
+namespace {
+
+// What is left over waits for the next reading, which keeps each within its deadline.
+constexpr Seconds work_per_reading{4};
+
+struct Profile {
+  std::string version;
+  Reading facts;  // empty for a file that is no profile
+  unsigned generation = 0;
+  std::vector<Path> unread_traces;
+  std::unique_ptr<TraceAnalysis> analysis;
+};
+
+Reading refusal(const std::string& name, const std::string& reason) {
+  Reading facts;
+  facts.gauge("gpu_shader_profile_error", {name}, 1);
+  facts.missing({"profile " + name, Cause::garbled, reason});
+  return facts;
+}
+
+bool is_profile(const Found& found) {
+  if (found.kind != Kind::unknown_text) return true;
+  auto start = HeldFile(found.file).read().bytes;
+  std::erase(start,
+             '\0');  // so that an export saved as UTF-16 is known, and can be refused as such
+  return looks_like_export(start);
+}
+
+Profile parse_profile(const std::string& name, const Found& found) {
+  Profile profile{.version = found.version};
+  try {
+    if (!is_profile(found)) return profile;
+    if (found.kind == Kind::empty_bundle)
+      refuse("it has no profile; export it with performance data, or wait for the copy to end");
+    if (std::error_code error; !std::filesystem::is_regular_file(found.file, error))
+      refuse("its streamData is missing; it may be half copied");
+    if (found.kind == Kind::stream_data) {
+      profile.generation =
+          read_stream_data(read_whole(found.file, max_stream_data_mib), name, profile.facts);
+      profile.unread_traces = found.traces;
+    } else {
+      read_export(read_whole(found.file, max_export_mib), name, profile.facts);
+    }
+    profile.facts.gauge("gpu_shader_profile_error", {name}, 0);
+  } catch (const std::runtime_error& error) {
+    profile.facts = refusal(name, error.what());
+  }
+  return profile;
+}
+
+class FolderProbe : public Probe {
+ public:
+  explicit FolderProbe(Settings settings) : settings_(std::move(settings)) {}
+
+  void read(Depth /*depth*/, Reading& out) override {
+    const Instant deadline = after(Clock::now(), work_per_reading);
+    try {
+      refresh(find_profiles(settings_.profiles), deadline, out);
+    } catch (const std::runtime_error& error) {
+      return out.missing({settings_.profiles.string(), Cause::failed, error.what()});
+    }
+    if (settings_.reads_traces) analyze(deadline);
+    for (const auto& [name, profile] : profiles_) {
+      out.gauges.insert(out.gauges.end(), profile.facts.gauges.begin(), profile.facts.gauges.end());
+      out.notes.insert(out.notes.end(), profile.facts.notes.begin(), profile.facts.notes.end());
+    }
+  }
+
+ private:
+  void refresh(const std::map<std::string, Found>& present, Instant deadline, Reading& out) {
+    const bool has_more_room =
+        std::erase_if(profiles_, [&](const auto& entry) {
+          const auto found = present.find(entry.first);
+          return found == present.end() || found->second.version != entry.second.version;
+        }) > 0;
+    if (has_more_room) {
+      for (const auto& name : std::exchange(crowded_out_, {})) profiles_.erase(name);
+    }
+    std::size_t series = 0;
+    std::size_t count = 0;
+    const auto tally = [&](const Profile& profile) {
+      series += profile.facts.gauges.size();
+      count += profile.facts.gauges.empty() ? 0U : 1U;
+    };
+    for (const auto& [name, profile] : profiles_) tally(profile);
+    for (const auto& [name, found] : present) {
+      if (profiles_.contains(name) || Clock::now() > deadline) continue;
+      if (count >= max_profiles)
+        return out.missing(
+            {"further profiles", Cause::failed, fmt::format("there are over {}", max_profiles)});
+      Profile& profile = profiles_[name] = parse_profile(name, found);
+      if (profile.facts.gauges.size() > 1 && series + profile.facts.gauges.size() > max_series) {
+        profile = {found.version,
+                   refusal(name, fmt::format("all profiles together would give over {} series",
+                                             max_series))};
+        crowded_out_.push_back(name);
+      }
+      tally(profile);
+    }
+  }
+
+  // One child at a time.
+  void analyze(Instant deadline) {
+    const auto finish = [&](const std::string& name, Profile& profile) {
+      if (profile.analysis && profile.analysis->finish_by(deadline, name, profile.facts))
+        profile.analysis.reset();
+      return !profile.analysis;
+    };
+    for (auto& [name, profile] : profiles_) {
+      if (!finish(name, profile)) return;
+    }
+    for (auto& [name, profile] : profiles_) {
+      if (profile.unread_traces.empty()) continue;
+      profile.analysis = std::make_unique<TraceAnalysis>(settings_, profile.generation,
+                                                         std::exchange(profile.unread_traces, {}));
+      if (!finish(name, profile)) return;
+    }
+  }
+
+  Settings settings_;
+  std::map<std::string, Profile> profiles_;
+  std::vector<std::string> crowded_out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(const Settings& settings) {
+  if (settings.profiles.empty()) return nullptr;
+  return std::make_unique<FixedSource>(
+      std::vector<Device>{{.open = [settings] { return std::make_unique<FolderProbe>(settings); },
+                           .lane = Lane::background}});
+}
+
+}  // namespace gputally::xcode
