@@ -1,0 +1,19 @@
+// The perfdata collector: JVMs, and any program that publishes counters in their format.
+#pragma once
+
+#include <set>
+
+#include "metrics/source.h"
+
+namespace gputally::perfdata {
+
+struct Settings {
+  std::set<std::string, std::less<>> strings;  // the string counters to export
+  std::size_t max_processes = 256;
+  std::size_t max_counters = 512;  // an application's own, per process
+};
+
+std::unique_ptr<Source> make_source(const Roots& roots, const Settings& settings,
+                                    const WorkloadSettings& workloads);
+
+}  // namespace gputally::perfdata
