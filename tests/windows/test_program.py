@@ -1,0 +1,117 @@
+"""gputally.exe as a Windows program, under Wine."""
+
+import shutil
+import socket
+import subprocess
+
+from fakes.jvm import classes
+from fakes.nvidia import NvidiaMachine
+from fakes.windows_machine import ENGINES, PROCESS_VRAM, WindowsMachine, instance, pm_log
+from support.harness import BINARY, BUILD, DEPS, Exporter, Program, TestCase, eventually, main, request, run, snapshot
+from support.prometheus import Prometheus, free_port
+from support.wine import DRIVE_C, windows_path, wine
+
+JAVA = DEPS / "jdk-windows/Library/lib/jvm/bin/java.exe"
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class WindowsProgram(TestCase):
+    def test_it_needs_only_windows_own_libraries(self):
+        table = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BINARY], text=True)
+        imports = {line.split()[-1].lower() for line in table.splitlines() if "DLL Name" in line}
+        self.assertIn("kernel32.dll", imports)
+        self.assertLessEqual(imports, {f"{name}.dll" for name in ("kernel32", "msvcrt", "ws2_32", "advapi32")})
+
+    def test_text_is_utf8_with_line_feeds(self):
+        config = self.folder / "设置 é.toml"
+        config.write_bytes(b"\xef\xbb\xbfdemo = true\r\n")
+        result = wine(BINARY, "snapshot", f"--config.file={windows_path(config)}")
+        self.assertIn(b'driver="demo"', result.stdout)
+        self.assertNotIn(b"\r", result.stdout + result.stderr)
+        self.assertRegex(run("--config.file=C:\\没有.toml").stderr, "没有.toml: No such file")
+
+    def test_an_xcode_export(self):
+        (self.folder / "größe").mkdir()
+        (self.folder / "größe/核.csv").write_bytes(b"Name,Execution Cost\r\nblur,25%\r\n")
+        page = snapshot(f"--xcode.profiles={windows_path(self.folder / 'größe')}")
+        self.assertEqual(page.values("gpu_shader_encoder_cost_ratio", "profile"), {"核.csv": 0.25})
+
+    def test_with_no_gpu_it_stays_up(self):
+        with Exporter() as exporter:
+            exporter.wait_for_log("no GPU found")
+            self.assertGreater(exporter.scrape().value("process_resident_memory_bytes"), 0)
+
+    def test_prometheus_stores_the_values(self):
+        machine = WindowsMachine(self.folder)
+        machine.add(1, 3)
+        machine.list_in_adl((3, 0, 1002))
+        machine.set({ENGINES: instance(1, 0, 4, 0, busy=0.6), "adl0.PMLog": pm_log({73: 200, 8: 61})})
+        with machine.exporter() as exporter, Prometheus(self.folder, {"windows": (exporter.port, "500ms")}) as prometheus:
+            prometheus.wait_for("count_over_time(gpu_busy_seconds_total[1m]) > 14")
+            self.assertAlmostEqual(prometheus.value("deriv(gpu_busy_seconds_total[6s])"), 0.6, delta=0.06)
+            self.assertAlmostEqual(prometheus.value("deriv(gpu_energy_joules_total[6s])"), 200, delta=20)
+            self.assertAlmostEqual(prometheus.value('deriv(gpu_process_busy_seconds_total{process="System"}[6s])'), 0.6, delta=0.06)
+            self.assertEqual(prometheus.value('gpu_temperature_celsius{gpu="0000:03:00.0"}'), 61)
+
+    def test_nvml_comes_from_system32_then_nvsmi_and_never_from_path(self):
+        machine, fake = NvidiaMachine(self.folder), BUILD / "tests/libfake_nvml_all.dll"
+        system, older = DRIVE_C / "windows/system32/nvml.dll", DRIVE_C / "Program Files/NVIDIA Corporation/NVSMI/nvml.dll"
+        older.parent.mkdir(parents=True, exist_ok=True)
+        for file in (system, older):
+            self.addCleanup(file.unlink, missing_ok=True)
+
+        def gpu_up():
+            environment = machine.environment | {"GPUTALLY_NVML_LIBRARY": "", "WINEPATH": windows_path(self.folder)}
+            return snapshot(environment=environment).value("gpu_up")
+
+        shutil.copy(fake, self.folder / "nvml.dll")
+        self.assertIsNone(gpu_up())
+        shutil.copy(fake, older)
+        self.assertEqual(gpu_up(), 1)
+        older.write_text("left over")
+        shutil.copy(fake, system)
+        self.assertEqual(gpu_up(), 1)
+
+    def test_the_service_starts_and_stops(self):
+        port = free_port()
+        command = f'"{windows_path(BINARY)}" --demo --web.listen-address=127.0.0.1:{port}'
+        wine("sc", "delete", "gputally")  # an interrupted run may have left it
+        self.assertEqual(wine("sc", "create", "gputally", "binPath=", command).returncode, 0)
+        self.addCleanup(wine, "sc", "delete", "gputally")
+        self.addCleanup(wine, "net", "stop", "gputally")
+        self.assertIn(b"started successfully", wine("net", "start", "gputally").stdout)
+        eventually(lambda: is_listening(port) and b"gpu_up" in request(port).body)
+        self.assertEqual(wine("net", "stop", "gputally").returncode, 0)
+        eventually(lambda: not is_listening(port))
+
+    def test_a_windows_jvm(self):
+        if not JAVA.exists():
+            self.skipTest(f"{JAVA} is missing")
+        machine = WindowsMachine(self.folder)
+        machine.add(1, 3)
+        with Program(["wine", JAVA, "-Xmx96m", "-XX:+UseSerialGC", "--add-exports=java.base/jdk.internal.perf=ALL-UNNAMED",
+                      "-cp", windows_path(classes()), "Sample"]) as jvm:
+            jvm.wait_for_log("ready")
+            jmx = {tuple(parts[:2]): int(parts[2]) for line in jvm.log().splitlines() if len(parts := line.split("|")) == 3}
+            with machine.exporter("--collector.perfdata", "--workloads.user-label") as exporter:
+                page = exporter.scrape_when(lambda p: p.find("perfdata_events_total"))
+                self.assertEqual(page.value("perfdata_events_total", name="shop.orders", main="Sample"), 42)
+                self.assertEqual([page.value("jvm_memory_max_bytes"), round(page.value("jvm_start_time_seconds") * 1000)],
+                                 [jmx["vm", "heap"], jmx["vm", "start"]])
+                (pid,) = page.values("jvm_threads_current", "pid")
+                stat = dict(zip(*map(str.split, wine(JAVA.with_name("jstat.exe"), "-gc", pid).stdout.decode().splitlines())))
+                self.assertAlmostEqual(page.value("jvm_gc_collection_seconds_sum", gc="MarkSweepCompact"), float(stat["FGCT"]), delta=0.001)
+
+                machine.set({PROCESS_VRAM: instance(1, 900, pid)})
+                (held,) = exporter.scrape_when(lambda p: p.find("gpu_process_memory_used_bytes")).find("gpu_process_memory_used_bytes")
+                self.assertEqual((held.labels["process"], "user" in held.labels), ("java.exe", True))
+                jvm.process.stdin.close()
+                exporter.scrape_when(lambda p: not p.find("jvm_threads_current"))
+
+
+if __name__ == "__main__":
+    main()
