@@ -21,6 +21,10 @@ if(GPUTALLY_CIVETWEB_SOURCE)
     ALTERNATIVE_QUEUE # reuses the first free thread, so that the others stay untouched
     NDEBUG NO_SSL NO_CGI NO_FILES NO_CACHING USE_IPV6 USE_STACK_SIZE=262144
     SOCKET_TIMEOUT_QUANTUM=500) # ms between looks at the stop flag
+  if(WIN32)
+    # Its own poll() names each socket twice to select(), which can abort Wine 8's server.
+    target_compile_definitions(gputally_civetweb PRIVATE HAVE_POLL poll=WSAPoll _WIN32_WINNT=0x0A00)
+  endif()
   target_compile_options(gputally_civetweb PRIVATE -w)
   target_link_libraries(gputally_civetweb PUBLIC Threads::Threads $<$<BOOL:${WIN32}>:ws2_32>)
 else()

@@ -35,12 +35,14 @@ class UsageProbe : public Probe {
         usage_(workloads.enabled ? std::optional(ProcessNamer(roots, workloads)) : std::nullopt) {}
 
   void read(Depth /*depth*/, Reading& out) override {
+    if (out.time < retry_at_) return out.missing(fault_);
     try {
       if (!query_) query_.emplace(library_, with_processes_);
       usage_.report(query_->collect(luid_), out);
     } catch (const std::runtime_error& error) {
       query_.reset();
-      out.missing({"busy time and memory use", Cause::failed, error.what()});
+      retry_at_ = after(out.time, Seconds{5});
+      out.missing(fault_ = {"busy time and memory use", Cause::failed, error.what()});
     }
   }
 
@@ -50,6 +52,8 @@ class UsageProbe : public Probe {
   bool with_processes_;
   std::optional<Query> query_;
   Usage usage_;
+  Instant retry_at_;
+  Note fault_;
 };
 
 class WddmSource : public Source {

@@ -20,7 +20,8 @@ def is_listening(port):
 
 
 class WindowsProgram(TestCase):
-    def test_it_needs_only_windows_own_libraries(self):
+    def test_it_needs_only_windows_own_libraries_and_no_wmi(self):
+        """WMI would need ole32.dll, and LibreHardwareMonitor 0.9.5 no longer answers there."""
         table = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", BINARY], text=True)
         imports = {line.split()[-1].lower() for line in table.splitlines() if "DLL Name" in line}
         self.assertIn("kernel32.dll", imports)
