@@ -20,6 +20,11 @@ include(cmake/Targets.cmake)
 add_subdirectory(src)
 add_subdirectory(collectors)
 
+# As part of another project, only the libraries are built.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 install(TARGETS gputally)
 install(FILES LICENSE README.md config/gputally.toml DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -20,6 +20,7 @@ if(GPUTALLY_SANITIZERS)
   target_link_options(gputally_options INTERFACE -fsanitize=${GPUTALLY_SANITIZERS})
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # gputally_library(folder SOURCES file... [USES library...]) makes the target gputally_<folder>.
 function(gputally_library folder)
@@ -27,4 +28,5 @@ function(gputally_library folder)
   list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
   add_library(gputally_${folder} STATIC ${ARG_SOURCES})
   target_link_libraries(gputally_${folder} PUBLIC gputally_options ${ARG_USES})
+  set_target_properties(gputally_${folder} PROPERTIES CXX_VISIBILITY_PRESET hidden)
 endfunction()

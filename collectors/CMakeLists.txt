@@ -25,6 +25,7 @@ gputally_library(perfdata
   USES gputally_metrics)
 
 add_library(gputally_collectors STATIC collectors.cpp)
+set_target_properties(gputally_collectors PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(gputally_collectors PUBLIC gputally_demo gputally_ioreport gputally_nvml
                                                  gputally_perfdata gputally_wddm gputally_xcode)
 
@@ -39,8 +40,14 @@ gputally_library(drm
 
 add_library(gputally_gl_queries STATIC intel_gl/queries.cpp intel_gl/query_ring.cpp intel_gl/totals.cpp)
 target_link_libraries(gputally_gl_queries PUBLIC gputally_language)
-set_target_properties(gputally_gl_queries PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 gputally_library(intel_gl SOURCES headless.cpp intel_gl.cpp USES gputally_gl_queries gputally_metrics)
+
+target_link_libraries(gputally_collectors PUBLIC gputally_drm gputally_intel_gl)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 
 # It goes into other people's programs, so it brings its own C++ library and hides it.
 add_library(gputally-gl MODULE intel_gl/preload/frames.cpp intel_gl/preload/hooks.cpp
@@ -52,4 +59,4 @@ set_target_properties(gputally-gl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_
 add_dependencies(gputally gputally-gl)
 install(TARGETS gputally-gl LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})
 
-target_link_libraries(gputally_collectors PUBLIC gputally_drm gputally_intel_gl)
+

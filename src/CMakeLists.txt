@@ -13,31 +13,46 @@ gputally_library(metrics
   SOURCES labels.cpp own_metrics.cpp reading.cpp
   USES gputally_host prometheus-cpp::core)
 gputally_library(ledger
-  SOURCES account.cpp activity.cpp counter_tracker.cpp energy.cpp energy_split.cpp ledger.cpp
-          meter.cpp windows.cpp workloads.cpp client_times.cpp
+  SOURCES account.cpp activity.cpp client_times.cpp counter_tracker.cpp energy.cpp energy_split.cpp
+          ledger.cpp meter.cpp trend.cpp windows.cpp workloads.cpp
   USES gputally_metrics)
 gputally_library(sampling
-  SOURCES fault_log.cpp reader.cpp sampler.cpp scout.cpp sleep_gate.cpp worker.cpp
+  SOURCES fault_log.cpp reader.cpp sampler.cpp scout.cpp sleep_gate.cpp snapshot.cpp worker.cpp
   USES gputally_ledger spdlog::spdlog)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(api)
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 gputally_library(exposition
   SOURCES page_writer.cpp reference.cpp serializer.cpp
   USES gputally_metrics)
+gputally_library(report
+  SOURCES diagnosis.cpp doctor.cpp gpu_card.cpp html.cpp status_page.cpp
+  USES gputally_sampling)
+
 gputally_library(http
   SOURCES gzip.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
   USES gputally_exposition gputally_civetweb gputally_libdeflate spdlog::spdlog)
+foreach(kind IN ITEMS css js)
+  file(READ http/status.${kind} status_${kind})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS http/status.${kind})
+endforeach()
+configure_file(http/assets.h.in http/assets.h @ONLY)
+target_include_directories(gputally_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 gputally_library(cli
   SOURCES commands.cpp config_file.cpp duration.cpp exporter.cpp logging.cpp options.cpp
-  USES gputally_collectors gputally_http gputally_sampling CLI11::CLI11
-       tomlplusplus::tomlplusplus)
+  USES gputally_collectors gputally_http gputally_report CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
 
 add_executable(gputally cli/main.cpp)
 target_link_libraries(gputally PRIVATE gputally_cli)
 set_target_properties(gputally PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
 if(WIN32)
   target_link_libraries(gputally_host PUBLIC ws2_32)
   target_sources(gputally PRIVATE cli/gputally.rc)
-elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_subdirectory(api)
 endif()

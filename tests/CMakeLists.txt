@@ -59,7 +59,7 @@ endfunction()
 
 unit_tests(host SOURCES cgroup_test.cpp file_test.cpp pci_names_test.cpp text_test.cpp workload_test.cpp)
 unit_tests(metrics SOURCES catalogue_test.cpp labels_test.cpp)
-unit_tests(ledger SOURCES counter_tracker_test.cpp ledger_test.cpp meter_test.cpp property_test.cpp
+unit_tests(ledger SOURCES counter_tracker_test.cpp ledger_test.cpp meter_test.cpp property_test.cpp trend_test.cpp
   workloads_test.cpp workloads_property_test.cpp)
 unit_tests(sampling SOURCES reader_test.cpp sampler_test.cpp)
 unit_tests(exposition SOURCES page_writer_test.cpp USES gputally_exposition)
@@ -100,8 +100,8 @@ unit_tests(collectors/wddm SOURCES instances_test.cpp USES gputally_wddm)
 
 unit_tests(collectors/perfdata SOURCES folder_search_test.cpp USES gputally_perfdata gputally::perfdata)
 python_tests(collectors/perfdata files jvms)
-unit_tests(api SOURCES perfdata_test.cpp USES gputally_perfdata gputally::perfdata)
-python_tests(api package)
+unit_tests(api SOURCES perfdata_test.cpp session_test.cpp
+  USES gputally_perfdata gputally::perfdata gputally::session)
 
 # The program is linked with the fake libEGL.so.1, and finds it or the real one when it runs.
 add_library(fake_egl SHARED fakes/gl/egl.cpp)
@@ -122,3 +122,12 @@ python_tests(collectors/demo demo)
 
 python_tests(cli options docs)
 python_tests(e2e faults formats prometheus server workloads)
+python_tests(report doctor status_page)
+
+# These test files and builds, in which a sanitizer has nothing to find.
+if(NOT GPUTALLY_SANITIZERS)
+  python_tests(api perfdata_example session_example)
+  python_tests(config rules)
+  python_tests(grafana dashboards)
+  set_tests_properties(api/session_example PROPERTIES TIMEOUT 600 COST 100)
+endif()

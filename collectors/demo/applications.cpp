@@ -18,6 +18,11 @@ class ApplicationsProbe : public Probe {
     describe_own_counters(uptime);
     labels_ = workload_labels({.process = "blender"});
     describe_frames(uptime);
+    out.gauge("gputally_jvms_without_perfdata", {}, 0);
+    out.gauge("gputally_perfdata_dropped_processes", {}, 0);
+    out.gauge("gputally_perfdata_dropped_counters", {}, 0);
+    out.gauge("gputally_unreadable_processes", {}, 0);
+    out.gauge("gputally_foreign_gpu_info", {"0000:ca:00.0", "passed_through"}, 1);
   }
 
  private:

@@ -34,6 +34,8 @@ class DemoProbe : public Probe {
       out.count("gpu_resets_total", {}, 0);
     }
     if (model_.vendor == "nvidia") read_nvidia(out);
+    if (model_.vendor == "intel")
+      out.missing({"the second fan", Cause::failed, "a simulated fault"});
     out.clients = simulate_clients(model_, load_, busy_);
   }
 

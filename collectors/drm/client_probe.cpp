@@ -117,9 +117,9 @@ class ClientProbe : public Probe {
     const unsigned timing = card_.driver == "panthor" ? 2 : 1;
     if (!mode || (*mode & timing) != 0) return;
     for (auto& client : *out.clients) client.counters.clear();
-    out.missing({"busy time", Cause::denied,
-                 fmt::format("profiling is disabled; as root, write {} to {}", timing,
-                             (card_.device / "profiling").string())});
+    out.missing(
+        {"busy time", Cause::denied, "profiling is disabled",
+         fmt::format("as root, write {} to {}", timing, (card_.device / "profiling").string())});
   }
 
   Card card_;

@@ -90,8 +90,8 @@ class HolderSearch : public Probe {
     holders_->by_card.publish(std::move(by_card));
     out.gauge("gputally_unreadable_processes", {}, denied);
     if (denied == 0) return;
-    out.missing({"other users' processes", Cause::denied,
-                 "to see their GPU use, grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"});
+    out.missing({"other users' processes", Cause::denied, "their GPU use is unknown",
+                 "grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"});
   }
 
   Path procfs_;

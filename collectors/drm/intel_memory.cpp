@@ -111,7 +111,7 @@ void IntelMemory::sample(Reading& out) {
     if (used != 0) {
       out.gauge("gpu_memory_used_bytes", {name}, used);
     } else if (memory_class == 1) {
-      out.missing({"VRAM in use", Cause::denied, "the driver hides it; grant CAP_PERFMON"});
+      out.missing({"VRAM in use", Cause::denied, "the driver hides it", "grant CAP_PERFMON"});
     }
   }
 }

@@ -10,8 +10,7 @@ namespace gputally::nvml {
 std::string describe(Status status) {
   switch (status) {
     case Status::driver_not_loaded: return "the NVIDIA kernel driver is not loaded";
-    case Status::version_mismatch:
-      return "driver/library version mismatch; reboot, or reload the kernel driver";
+    case Status::version_mismatch: return "driver/library version mismatch";
     case Status::no_permission:
     case Status::operating_system: return "access to the GPU is denied";
     case Status::gpu_is_lost: return "the GPU has fallen off the bus";
@@ -25,9 +24,23 @@ std::string describe(Status status) {
   }
 }
 
+namespace {
+
+Cause cause_of_failed_start(Status status) {
+  switch (status) {
+    case Status::driver_not_loaded: return Cause::no_driver;
+    case Status::version_mismatch: return Cause::version_mismatch;
+    case Status::no_permission:
+    case Status::operating_system: return Cause::denied;
+    default: return Cause::failed;
+  }
+}
+
+}  // namespace
+
 Session::Session(const std::string& library) : api(library) {
   if (const Status status = api.init(); status != Status::success)
-    throw std::runtime_error(describe(status));
+    throw StartFailure(describe(status), cause_of_failed_start(status));
 }
 
 // The text is the only place for the function number, which a virtual function has.
@@ -61,15 +74,17 @@ std::shared_ptr<Session> Library::session() {
     if (live->is_retired) throw std::runtime_error("NVML is being restarted");
     return live;
   }
-  if (failure_) throw std::runtime_error(*failure_);
+  if (failure_) throw StartFailure(*failure_);
   try {
     auto started = std::make_shared<Session>(name_);
     session_ = started;
     return started;
+  } catch (const StartFailure& failure) {
+    failure_ = failure;
   } catch (const std::runtime_error& error) {
-    failure_ = error.what();
-    throw;
+    failure_.emplace(error.what(), Cause::no_library);
   }
+  throw StartFailure(*failure_);
 }
 
 void Library::allow_retry() {

@@ -14,6 +14,11 @@ namespace gputally::nvml {
 
 std::string describe(Status status);
 
+struct StartFailure : std::runtime_error {
+  StartFailure(const std::string& text, Cause why) : runtime_error(text), cause(why) {}
+  Cause cause;
+};
+
 class Session {
  public:
   // Throws std::runtime_error with the cause.
@@ -45,7 +50,7 @@ class Library {
   const std::string name_;
   std::mutex mutex_;
   std::weak_ptr<Session> session_;
-  std::optional<std::string> failure_;
+  std::optional<StartFailure> failure_;
 };
 
 }  // namespace gputally::nvml

@@ -107,7 +107,10 @@ class NvmlSource : public Source {
     } catch (const std::runtime_error& error) {
       const bool is_needed =
           !cards.empty() || !listed_.empty() || (is_named_by_path_ && foreign.empty());
-      fault_ = {"NVML", is_needed ? Cause::failed : Cause::unsupported, error.what()};
+      const auto* failed_start = dynamic_cast<const StartFailure*>(&error);
+      const Cause cause = failed_start == nullptr ? Cause::failed : failed_start->cause;
+      fault_ = {"NVML", is_needed ? cause : Cause::unsupported, error.what(),
+                cause == Cause::version_mismatch ? "reboot, or reload the kernel driver" : ""};
       return nullptr;
     }
   }

@@ -75,7 +75,7 @@ class FilesProbe : public Probe {
       if (!counters) continue;
       if (counters->has_overflowed()) {
         out.missing({"some counters of process " + to_string(publisher.pid), Cause::failed,
-                     "its file is full; raise -XX:PerfDataMemorySize"});
+                     "its file is full", "raise -XX:PerfDataMemorySize"});
       }
       const Output output(out, process_labels(publisher, main_of(*counters)));
       report_jvm(*counters, output);

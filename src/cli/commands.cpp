@@ -12,11 +12,12 @@
 #include "exposition/reference.h"
 #include "host/signals.h"
 #include "http/server.h"
+#include "report/doctor.h"
+#include "report/status_page.h"
 
 namespace gputally {
 namespace {
 
-constexpr Seconds longest_discovery{10};
 constexpr Seconds longest_stop{0.6};
 
 void hint_if_no_gpu(Sampler& sampler) {
@@ -41,12 +42,14 @@ void stop_or_exit(
 void serve(const Options& options) {
   catch_stop_requests();
   Exporter exporter(options);
-  Routes routes({.metrics_path = options.metrics_path,
-                 .scrape =
-                     [&](Format format, std::optional<Seconds> patience) {
-                       return exporter.page(format, patience.value_or(read_deadline));
-                     },
-                 .is_ready = [&] { return exporter.sampler().is_ready(); }});
+  Routes routes(
+      {.metrics_path = options.metrics_path,
+       .scrape =
+           [&](Format format, std::optional<Seconds> patience) {
+             return exporter.page(format, patience.value_or(read_deadline));
+           },
+       .is_ready = [&] { return exporter.sampler().is_ready(); },
+       .status_page = [&] { return status_page(exporter.sampler(), options.metrics_path); }});
   auto server = std::make_unique<Server>(options.listen_addresses, [&](const Request& request) {
     Response response = routes.answer(request);
     exporter.own_metrics()
@@ -68,16 +71,35 @@ void serve(const Options& options) {
   });
 }
 
+// Values that come from counters need two readings.
+void prime(Sampler& sampler, const Policy& policy) {
+  hint_if_no_gpu(sampler);
+  sampler.wait_for_first_readings();
+  if (sampler.has_gpus()) {
+    std::this_thread::sleep_for(
+        std::clamp(policy.tick_interval, Worker::freshness + Seconds{0.05}, Seconds{1}));
+  }
+}
+
 void snapshot(const Options& options) {
   Exporter exporter(options);
-  hint_if_no_gpu(exporter.sampler());
-  exporter.sampler().wait_for_first_readings();
-  // Values that come from counters need two readings.
-  if (exporter.sampler().has_gpus()) {
-    std::this_thread::sleep_for(
-        std::clamp(options.policy.tick_interval, Worker::freshness + Seconds{0.05}, Seconds{1}));
-  }
+  prime(exporter.sampler(), options.policy);
   print(exporter.page(Format::text, read_deadline));
+  stop_or_exit(exporter.sampler());
+}
+
+void doctor(const Options& options) {
+  if (options.log.level != LogLevel::debug)
+    spdlog::set_level(spdlog::level::err);  // it says it all
+  Exporter exporter(options);
+  prime(exporter.sampler(), options.policy);
+  const Snapshot gpus = take_snapshot(exporter.sampler());
+  Diagnosis diagnosis = diagnose(gpus, exporter.sampler().health());
+  if (!is_macos && !is_windows && !options.collectors.demo) {
+    if (auto finding = diagnose_procfs(options.collectors.roots.procfs))
+      diagnosis.host.push_back(std::move(*finding));
+  }
+  print(options.as_json ? doctor_json(diagnosis, version) : doctor_text(diagnosis));
   stop_or_exit(exporter.sampler());
 }
 
@@ -93,6 +115,7 @@ void run_command(const Options& options) {
   switch (options.command) {
     case Command::serve: return serve(options);
     case Command::snapshot: return snapshot(options);
+    case Command::doctor: return doctor(options);
     case Command::shader_trace:
       return print(xcode::analyze_traces(options.collectors.xcode, options.trace_job));
     case Command::gl_counters: return print(describe_gl_counters());

@@ -204,6 +204,10 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
     return added;
   };
   command("snapshot", "Print one scrape and exit", Command::snapshot);
+  command("doctor",
+          "Say what was found, what is missing, why, and the cure; --json for bug reports",
+          Command::doctor)
+      ->add_flag("--json", options.as_json);
   command("metrics", "Print the list of all metrics and exit", Command::metrics);
 
   command("gl-counters", "List the GPU's GL_INTEL_performance_query counters and exit",
@@ -222,7 +226,7 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
   flags
       .value("sample.interval", "DURATION", "Time between background samples, 10ms to 1m",
              [&](const std::string& text) {
-               options.policy.tick_interval = parse_duration(text, Seconds{0.01}, Seconds{60});
+               options.policy.tick_interval = parse_duration(text, shortest_tick, longest_tick);
              })
       ->default_str("1s");
   declare_collectors(flags, options.collectors);

@@ -16,7 +16,7 @@ namespace gputally {
 
 extern const char* const version;
 
-enum class Command { serve, snapshot, metrics, gl_counters, shader_trace };
+enum class Command { serve, snapshot, doctor, metrics, gl_counters, shader_trace };
 
 struct Options {
   Command command = Command::serve;
@@ -25,6 +25,7 @@ struct Options {
   Policy policy;
   CollectorSettings collectors;
   LogSettings log;
+  bool as_json = false;
   xcode::TraceJob trace_job;
 };
 

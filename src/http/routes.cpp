@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "host/text.h"
+#include "http/assets.h"
 #include "http/negotiation.h"
 
 namespace gputally {
@@ -33,11 +34,15 @@ Response Routes::answer(const Request& request) {
     return {.status = 503, .body = "Still looking for GPUs.\n"};
   }
   if (request.path == "/") {
-    return {.body = fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><title>gputally</title>\n"
-                                "<h1>gputally</h1>\n<p><a href=\".{}\">Metrics</a></p></html>\n",
-                                endpoints_.metrics_path),
-            .content_type = "text/html; charset=utf-8"};
+    return {.body = endpoints_.status_page(),
+            .content_type = "text/html; charset=utf-8",
+            .headers =
+                "Content-Security-Policy: default-src 'self'; img-src data:; base-uri 'none'\r\n"};
   }
+  if (request.path == "/-/status.css")
+    return {.body = std::string(status_css), .content_type = "text/css; charset=utf-8"};
+  if (request.path == "/-/status.js")
+    return {.body = std::string(status_js), .content_type = "text/javascript"};
   return {.status = 404,
           .body = fmt::format("Not found. Metrics are at {}\n", endpoints_.metrics_path)};
 }

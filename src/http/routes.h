@@ -30,6 +30,7 @@ struct Endpoints {
   std::string metrics_path;
   std::function<std::string(Format, std::optional<Seconds> patience)> scrape;
   std::function<bool()> is_ready;
+  std::function<std::string()> status_page;
 };
 
 // Throws std::invalid_argument with the cause.

@@ -20,7 +20,7 @@ constexpr Metric unattributed_total = "gpu_unattributed_energy_joules_total";
 
 }  // namespace
 
-Account::Account(std::string_view gpu) { append_label(gpu_label_, "gpu", gpu); }
+Account::Account(std::string_view gpu) : gpu_(gpu) { append_label(gpu_label_, "gpu", gpu); }
 
 void Account::attach(Rank rank, std::string_view source, const Identity& identity) {
   Feed& feed = feeds_[rank];
@@ -68,6 +68,21 @@ void Account::post(Rank rank, const Statement& statement) {
   for (const auto& key : statement.ended) families_[key.metric.index()].erase(key.labels);
   for (const auto& count : statement.counts) post_count(rank, count, now);
   if (statement.complete || statement.state == State::lost) withdraw_unnamed(rank, statement);
+  if (statement.busy_window) trend_.latest_window = statement.busy_window;
+  if (!gpu_.empty() && found == feeds_.begin()) post_trend(statement);
+}
+
+void Account::post_trend(const Statement& statement) {
+  // Of memory's pools, the last in order is "vram" where there is one.
+  const auto last_given = [&](Metric metric) {
+    std::optional<float> value;
+    for (const auto& [labels, series] : families_[metric.index()]) {
+      if (series.given && statement.state != State::lost) value = static_cast<float>(series.value);
+    }
+    return value;
+  };
+  trend_.add({statement.time, last_given("gpu_utilization_ratio"), last_given("gpu_power_watts"),
+              last_given("gpu_memory_used_bytes")});
 }
 
 // Any feed can tell idle time while the GPU is suspended, so having given it makes no owner.
@@ -215,13 +230,13 @@ std::optional<double> Account::shown_value(Metric metric, const Series& series) 
 
 void Account::visit(Metric metric, const RowVisitor& visitor) const {
   for (const auto& [key, value] : status_) {
-    if (key.metric == metric) visitor({metric, gpu_label_, key.labels, value});
+    if (key.metric == metric) visitor({metric, gpu_, gpu_label_, key.labels, value});
   }
   if (families_[metric.index()].empty()) return;
   if (metric->type() == Type::summary) return visit_summary(metric, visitor);
   for (const auto& [labels, series] : families_[metric.index()]) {
     if (const auto value = shown_value(metric, series))
-      visitor({metric, gpu_label_, labels, *value});
+      visitor({metric, gpu_, gpu_label_, labels, *value});
   }
 }
 
@@ -232,8 +247,8 @@ void Account::visit_summary(Metric count, const RowVisitor& visitor) const {
   for (const auto& [labels, series] : families_[count.index()]) {
     const auto other = families_[sum.index()].find(labels);
     if (other == families_[sum.index()].end() || !shown_value(count, series)) continue;
-    visitor({count, gpu_label_, labels, series.value});
-    visitor({sum, gpu_label_, labels, other->second.value});
+    visitor({count, gpu_, gpu_label_, labels, series.value});
+    visitor({sum, gpu_, gpu_label_, labels, other->second.value});
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "ledger/energy_split.h"
 #include "ledger/statement.h"
+#include "ledger/trend.h"
 #include "ledger/windows.h"
 #include "metrics/source.h"
 
@@ -21,6 +22,7 @@ enum class Rank : int {};
 // One line of the page. The views last only for the call that is given the row.
 struct Row {
   Metric metric;
+  std::string_view gpu;        // empty for the host
   std::string_view gpu_label;  // gpu="0000:0c:00.0"
   std::string_view labels;
   double value = 0;
@@ -43,6 +45,7 @@ class Account {
   // Settles what `visit` will show. `late` feeds did not answer this scrape in time.
   void prepare(Instant now, const std::set<Rank>& late);
   void visit(Metric metric, const RowVisitor& visitor) const;
+  const Trend& trend() const { return trend_; }
 
  private:
   static constexpr Rank nobody{std::numeric_limits<int>::max()};
@@ -70,6 +73,7 @@ class Account {
   Series* claim(Rank rank, const SeriesKey& key, Instant now);
   void post_rises(Rank rank, const Statement& statement);
   void post_split_energy(Instant now);
+  void post_trend(const Statement& statement);
   Rank activity_owner() const;
   void post_count(Rank rank, const Fact<double>& count, Instant now);
   void withdraw_unnamed(Rank rank, const Statement& statement);
@@ -79,10 +83,12 @@ class Account {
                        std::optional<Method> Feed::*method);
   std::optional<double> shown_value(Metric metric, const Series& series) const;
 
-  std::string gpu_label_;  // empty for the host's account
+  std::string gpu_;  // empty for the host's account
+  std::string gpu_label_;
   std::map<Rank, Feed> feeds_;
   std::array<std::map<std::string, Series>, catalogue.size()> families_;
   EnergySplit energy_split_;
+  Trend trend_;
   Instant prepared_at_;
   std::vector<Fact<double>> status_;  // the series that describe the feeds themselves
 };

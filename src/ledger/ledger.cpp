@@ -40,4 +40,10 @@ void Ledger::visit(Instant now, const std::vector<FeedId>& late, const RowVisito
   }
 }
 
+Trend Ledger::trend(const std::string& gpu) {
+  const std::lock_guard lock(mutex_);
+  const auto account = accounts_.find(gpu);
+  return account == accounts_.end() ? Trend{} : account->second.trend();
+}
+
 }  // namespace gputally

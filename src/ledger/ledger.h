@@ -25,6 +25,7 @@ class Ledger {
 
   // Gives every series, family by family, and changes no total. The visitor must not block.
   void visit(Instant now, const std::vector<FeedId>& late, const RowVisitor& visitor);
+  Trend trend(const std::string& gpu);
 
  private:
   std::mutex mutex_;

@@ -36,6 +36,20 @@ void append_label(std::string& labels, std::string_view name, std::string_view v
   labels += '"';
 }
 
+std::vector<std::pair<std::string, std::string>> parse_labels(std::string_view labels) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (std::size_t at = 0; at < labels.size(); at += 2) {  // past the quote and the comma
+    const auto equals = labels.find('=', at);
+    auto& value = pairs.emplace_back(labels.substr(at, equals - at), "").second;
+    for (at = equals + 2; labels.at(at) != '"'; ++at) {
+      const bool is_escaped = labels[at] == '\\';
+      const char c = labels.at(is_escaped ? ++at : at);
+      value += is_escaped && c == 'n' ? '\n' : c;
+    }
+  }
+  return pairs;
+}
+
 std::string workload_labels(const Workload& workload) {
   std::string labels;
   append_label(labels, "process", workload.process.empty() ? "(unknown)" : workload.process);

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "host/workload.h"
 #include "metrics/metric.h"
@@ -17,6 +18,9 @@ using LabelValues = std::initializer_list<std::string_view>;
 
 // Adds name="value", with the value repaired to valid UTF-8 and escaped.
 void append_label(std::string& labels, std::string_view name, std::string_view value);
+
+// Undoes append_label: each name with its value.
+std::vector<std::pair<std::string, std::string>> parse_labels(std::string_view labels);
 
 // Never empty: a process with no name is "(unknown)".
 std::string workload_labels(const Workload& workload);

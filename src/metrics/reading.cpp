@@ -9,6 +9,9 @@ std::string_view cause_name(Cause cause) {
     case Cause::unsupported: return "unsupported";
     case Cause::denied: return "denied";
     case Cause::garbled: return "garbled";
+    case Cause::no_library: return "no_library";
+    case Cause::no_driver: return "no_driver";
+    case Cause::version_mismatch: return "version_mismatch";
     case Cause::failed: break;
   }
   return "failed";
@@ -24,6 +27,11 @@ Cause cause_of(std::error_code error) {
     case EPERM: return Cause::denied;
     default: return Cause::failed;
   }
+}
+
+std::string Note::sentence() const {
+  return "cannot read " + what + " (" + std::string(cause_name(cause)) + "): " + detail +
+         (cure.empty() ? "" : "; " + cure);
 }
 
 void Reading::gauge(Metric metric, LabelValues labels, std::optional<double> value) {

@@ -48,7 +48,16 @@ struct Fact {
   Value value;
 };
 
-enum class Cause { unsupported, denied, failed, garbled };
+enum class Cause {
+  unsupported,
+  denied,
+  failed,
+  garbled,
+  // Of a whole source.
+  no_library,
+  no_driver,
+  version_mismatch,
+};
 
 std::string_view cause_name(Cause cause);
 Cause cause_of(std::error_code error);
@@ -57,7 +66,10 @@ Cause cause_of(std::error_code error);
 struct Note {
   std::string what;
   Cause cause = Cause::failed;
-  std::string detail;  // the system's words, and the cure where there is one
+  std::string detail;  // the system's words
+  std::string cure;    // where the cause alone does not tell it
+
+  std::string sentence() const;
 };
 
 struct Reading {

@@ -1,19 +1,20 @@
 #include "sampling/fault_log.h"
 
-#include <spdlog/spdlog.h>
+#include "sampling/log.h"
 
 namespace gputally {
 
 void FaultLog::update(const std::vector<Note>& faults) {
   std::map<std::string, Cause> current;
-  for (const auto& [what, cause, detail] : faults) {
-    if (!current.emplace(what, cause).second) continue;
-    if (open_.contains(what) && open_.at(what) == cause) continue;
-    spdlog::log(cause == Cause::unsupported ? spdlog::level::info : spdlog::level::warn,
-                "{}: cannot read {} ({}): {}", subject_, what, cause_name(cause), detail);
+  for (const Note& fault : faults) {
+    if (!current.emplace(fault.what, fault.cause).second) continue;
+    if (open_.contains(fault.what) && open_.at(fault.what) == fault.cause) continue;
+    log_line(fault.cause == Cause::unsupported ? spdlog::level::info : spdlog::level::warn,
+             subject_ + ": " + fault.sentence());
   }
   for (const auto& [what, cause] : open_) {
-    if (!current.contains(what)) spdlog::info("{}: {} no longer fails", subject_, what);
+    if (!current.contains(what))
+      log_line(spdlog::level::info, subject_ + ": " + what + " no longer fails");
   }
   open_ = std::move(current);
 }

@@ -10,6 +10,12 @@ namespace gputally {
 // A read that takes longer has failed, and a scrape waits no longer for one.
 inline constexpr Seconds read_deadline{2};
 
+// How long a command, or the library, waits for the first search for GPUs.
+inline constexpr Seconds longest_discovery{10};
+
+inline constexpr Seconds shortest_tick{0.01};
+inline constexpr Seconds longest_tick{60};
+
 constexpr Seconds deadline_of(Lane lane) {
   return lane == Lane::main ? read_deadline : Seconds{10};
 }

@@ -47,7 +47,9 @@ Statement Reader::read(Depth wanted, bool is_tick) {
   const Seconds took = now - start;
   const bool was_slow = took > deadline_of(device_.lane);
   if (was_slow) reading.lost = fmt::format("a read took {:.1f} s", took.count());
+  health_.lost = reading.lost;
   if (reading.lost) {
+    health_.notes.clear();
     // A GPU's background lane mostly fails with its main one, which has said so already.
     const bool is_gpu = !device_.identity.gpu.empty();
     if (!is_gpu || device_.lane == Lane::main || was_slow) {
@@ -59,7 +61,11 @@ Statement Reader::read(Depth wanted, bool is_tick) {
   }
 
   loss_log_.update({});
-  if (plan.depth == Depth::full) notes_log_.update(reading.notes);
+  if (plan.depth == Depth::full) {
+    notes_log_.update(reading.notes);
+    health_.notes = reading.notes;
+    health_.sees_clients = reading.clients.has_value();
+  }
   for (const auto& note : reading.notes) {
     reading.gauge("gputally_missing_info", {note.what, cause_name(note.cause)}, 1);
   }

@@ -6,6 +6,7 @@
 
 #include "ledger/meter.h"
 #include "sampling/fault_log.h"
+#include "sampling/health.h"
 #include "sampling/policy.h"
 #include "sampling/sleep_gate.h"
 
@@ -18,6 +19,7 @@ class Reader {
 
   // `wanted` is tick or full. Never throws: a probe's exception is a lost device.
   Statement read(Depth wanted, bool is_tick);
+  const DeviceHealth& health() const { return health_; }
 
  private:
   Reading read_probe(Depth depth);
@@ -30,6 +32,7 @@ class Reader {
   Meter meter_;
   FaultLog loss_log_;
   FaultLog notes_log_;
+  DeviceHealth health_;
 };
 
 }  // namespace gputally

@@ -35,7 +35,7 @@ void Sampler::wait_for_first_readings() {
   }
 }
 
-void Sampler::scrape(Seconds patience, const RowVisitor& visitor) {
+void Sampler::scrape(Seconds patience, const RowVisitor& visitor, std::string_view only_gpu) {
   patience = std::min(patience, read_deadline);
   const Instant asked_at = Clock::now();
   if (asked_at < discovery_due_) {
@@ -45,7 +45,9 @@ void Sampler::scrape(Seconds patience, const RowVisitor& visitor) {
   std::vector<std::shared_ptr<Worker>> workers;
   for (const auto& scout : scouts_) {
     scout->report_health(asked_at);
-    for (auto& worker : scout->workers()) workers.push_back(std::move(worker));
+    for (auto& worker : scout->workers()) {
+      if (only_gpu.empty() || worker->feed().gpu == only_gpu) workers.push_back(std::move(worker));
+    }
   }
   for (const auto& worker : workers) worker->request_reading(asked_at);
   // Last asked, first awaited: by then the others have mostly answered, which saves wake-ups.
@@ -57,6 +59,13 @@ void Sampler::scrape(Seconds patience, const RowVisitor& visitor) {
     }
   }
   ledger_->visit(Clock::now(), late, visitor);
+}
+
+std::vector<SourceHealth> Sampler::health() {
+  std::vector<SourceHealth> sources;
+  sources.reserve(scouts_.size());
+  for (const auto& scout : scouts_) sources.push_back(scout->health(Clock::now()));
+  return sources;
 }
 
 bool Sampler::stop(Seconds patience) {

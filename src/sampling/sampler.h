@@ -23,7 +23,10 @@ class Sampler {
   void wait_for_first_readings();
 
   // Takes a full reading of every device that answers within `patience`, and gives every series.
-  void scrape(Seconds patience, const RowVisitor& visitor);
+  // With `only_gpu`, the others give their last readings.
+  void scrape(Seconds patience, const RowVisitor& visitor, std::string_view only_gpu = {});
+  std::vector<SourceHealth> health();
+  Trend trend(const std::string& gpu) { return ledger_->trend(gpu); }
 
   // Returns whether every thread ended in time. Scrapes still work, on the last readings.
   bool stop(Seconds patience);

@@ -1,6 +1,6 @@
 #include "sampling/scout.h"
 
-#include <spdlog/spdlog.h>
+#include "sampling/log.h"
 
 namespace gputally {
 
@@ -34,16 +34,29 @@ std::vector<std::shared_ptr<Worker>> Scout::all_workers() {
 void Scout::report_health(Instant now) {
   const std::lock_guard lock(mutex_);
   const Seconds overdue = 2 * context_.policy.discovery_interval + read_deadline;
-  up_.Set(works_ && now - *discovered_at_ < overdue ? 1 : 0);
+  // A machine without this source's hardware is not at fault.
+  const bool works = faults_.empty() || faults_.back().cause == Cause::unsupported;
+  up_.Set(works && discovered_at_ && now - *discovered_at_ < overdue ? 1 : 0);
+}
+
+SourceHealth Scout::health(Instant now) {
+  report_health(now);
+  SourceHealth health{context_.name, up_.Value() == 1, static_cast<std::size_t>(devices_.Value())};
+  for (const auto& worker : workers()) health.devices.push_back(worker->health(now));
+  const std::lock_guard lock(mutex_);
+  health.faults = faults_;
+  if (!health.works && faults_.empty())
+    health.faults.push_back({"the list of devices", Cause::failed, "the search does not return"});
+  return health;
 }
 
 void Scout::run() {
   while (true) {
-    const bool works = discover();
+    auto faults = discover();
     context_.ledger->forget_old(Clock::now());
 
     std::unique_lock lock(mutex_);
-    works_ = works;
+    faults_ = std::move(faults);
     discovered_at_ = Clock::now();
     progress_.notify_all();
     if (wake_.wait_for(lock, context_.policy.discovery_interval, [this] { return stopping_; })) {
@@ -54,7 +67,7 @@ void Scout::run() {
   source_.reset();
 }
 
-bool Scout::discover() {
+std::vector<Note> Scout::discover() {
   std::vector<Note> faults;
   try {
     auto [devices, fault] = source_->discover();
@@ -64,8 +77,7 @@ bool Scout::discover() {
     faults.push_back({"the list of devices", Cause::failed, error.what()});
   }
   fault_log_.update(faults);
-  // A machine without this source's hardware is not at fault.
-  return faults.empty() || faults.back().cause == Cause::unsupported;
+  return faults;
 }
 
 void Scout::reconcile(std::vector<Device> devices) {
@@ -86,14 +98,16 @@ void Scout::reconcile(std::vector<Device> devices) {
     }
     added.push_back(std::make_shared<Worker>(context_, feed, device));
     if (added.back()->is_gpu()) {
-      spdlog::info("{} {}: found {}", context_.name, feed.gpu,
-                   device.identity.model.empty() ? "a GPU" : device.identity.model);
+      log_line(spdlog::level::info,
+               fmt::format("{} {}: found {}", context_.name, feed.gpu,
+                           device.identity.model.empty() ? "a GPU" : device.identity.model));
     }
     active.emplace(feed, added.back());
   }
   for (const auto& worker : added) worker->start();
   for (const auto& [feed, worker] : known) {
-    if (worker->is_gpu()) spdlog::warn("{} {}: the GPU is gone", context_.name, feed.gpu);
+    if (worker->is_gpu())
+      log_line(spdlog::level::warn, fmt::format("{} {}: the GPU is gone", context_.name, feed.gpu));
     worker->request_stop();
     context_.ledger->detach(feed, Clock::now());
   }

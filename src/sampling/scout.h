@@ -20,12 +20,13 @@ class Scout : public Loop {
   std::vector<std::shared_ptr<Worker>> all_workers();
   // Brings gputally_source_up up to date. A stuck discovery cannot do so itself.
   void report_health(Instant now);
+  SourceHealth health(Instant now);
 
  private:
   using Workers = std::map<FeedId, std::shared_ptr<Worker>>;
 
   void run() override;
-  bool discover();
+  std::vector<Note> discover();
   void reconcile(std::vector<Device> devices);
 
   const SourceContext context_;
@@ -38,7 +39,7 @@ class Scout : public Loop {
   Workers active_;
   Workers retiring_;
   std::optional<Instant> discovered_at_;
-  bool works_ = false;
+  std::vector<Note> faults_;
 };
 
 }  // namespace gputally

@@ -67,6 +67,14 @@ bool Worker::wait_for_reading(Instant asked_at, Instant deadline) {
   return has_reading_for(asked_at);
 }
 
+DeviceHealth Worker::health(Instant now) {
+  const std::lock_guard lock(mutex_);
+  DeviceHealth health = health_;
+  health.gpu = feed_.gpu;
+  if (call_ && now - call_->start >= deadline_of(lane_)) health.lost = "the driver does not answer";
+  return health;
+}
+
 void Worker::run() {
   const Seconds interval = context_.policy.interval_of(lane_);
   std::optional<Reader> reader;  // outlives the lock: closing a device can block too
@@ -99,6 +107,7 @@ void Worker::take_reading(Reader& reader, Call call, bool is_tick) {
     call_.reset();
     if (call.depth != Depth::full) return;
     last_full_ = statement.time;
+    health_ = reader.health();
   }
   progress_.notify_all();
 }

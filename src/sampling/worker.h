@@ -28,6 +28,7 @@ class Worker : public Loop {
   // Returns whether the ledger has that reading. A call already overdue is not waited for.
   // In the background lane any reading will do, unless the call in flight is overdue.
   bool wait_for_reading(Instant asked_at, Instant deadline);
+  DeviceHealth health(Instant now);
 
  private:
   struct Call {
@@ -53,6 +54,7 @@ class Worker : public Loop {
   bool full_wanted_ = true;
   std::optional<Call> call_;
   std::optional<Instant> last_full_;
+  DeviceHealth health_;
 };
 
 }  // namespace gputally

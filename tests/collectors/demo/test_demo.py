@@ -4,10 +4,6 @@ import re
 
 from support.harness import Exporter, TestCase, eventually, main, run
 
-ABOUT_THE_REAL_MACHINE = {"gputally_missing_info", "gputally_foreign_gpu_info", "gputally_unreadable_processes",
-                          "gputally_jvms_without_perfdata", "gputally_perfdata_dropped_processes",
-                          "gputally_perfdata_dropped_counters"}
-
 
 class Demo(TestCase):
     def test_it_serves_every_family_with_values_that_move(self):
@@ -21,7 +17,7 @@ class Demo(TestCase):
 
             page = eventually(moved)
         families = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
-        self.assertEqual(families - {s.name for s in page.samples}, ABOUT_THE_REAL_MACHINE)
+        self.assertEqual(families - {s.name for s in page.samples}, set())
         self.assertEqual({s.labels["driver"] for s in page.find("gpu_info")}, {"demo"})
         self.assertEqual({s.labels["vendor"] for s in page.find("gpu_info")},
                          {"amd", "apple", "intel", "nvidia"})

@@ -1,30 +1,20 @@
 """The documented example builds against the installed library, and Java's tools read its file."""
 
-import re
 import subprocess
 from pathlib import Path
 
 from fakes.jvm import JDKS
-from fakes.sysfs import write
-from support.harness import BUILD, REPOSITORY, Exporter, Program, TestCase, eventually, main
+from support.example import build_example, code_blocks, install
+from support.harness import  Exporter, Program, TestCase, eventually, main
 
 
 class Package(TestCase):
-    def build_example(self):
-        manual = (REPOSITORY / "docs/perfdata.md").read_text()
-        for language, file in (("cpp", "main.cpp"), ("cmake", "CMakeLists.txt")):
-            write(self.folder / file, re.search(f"(?s)```{language}\n(.*?)```", manual)[1])
-        for arguments in (["--install", BUILD, "--prefix", self.folder / "prefix"],
-                          ["-S", self.folder, "-B", self.folder / "build", f"-DCMAKE_PREFIX_PATH={self.folder}/prefix"],
-                          ["--build", self.folder / "build"]):
-            subprocess.run(["cmake", *arguments], check=True, stdout=subprocess.DEVNULL)
-        return self.folder / "build/example"
-
     def file_of(self, program):
         return eventually(lambda: next(Path("/tmp").glob(f"gputally_*/{program.process.pid}.*"), None))
 
     def test_the_example(self):
-        example = self.build_example()
+        source, project = (code_blocks("perfdata.md", language)[0] for language in ("cpp", "cmake"))
+        example = build_example(self.folder, source, project, f"-DCMAKE_PREFIX_PATH={install(self.folder)}")
         with Program([example]) as killed:
             abandoned = self.file_of(killed)
             eventually(lambda: b"example.lines" in abandoned.read_bytes())

@@ -1,0 +1,157 @@
+#include "gputally/session.h"
+
+#include <atomic>
+#include <thread>
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include "tests/fakes/tree.h"
+#include "tests/support/check.h"
+
+namespace gputally::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* radeon = "0000:03:00.0";
+
+struct OneCard {
+  OneCard() {
+    set("uevent", "DRIVER=amdgpu\nPCI_ID=1002:73BF\nPCI_SLOT_NAME=0000:03:00.0");
+    set("product_name", "Radeon \"X\"");
+    set("gpu_busy_percent", "25");
+    set("mem_info_vram_used", "4096");
+    set("mem_info_gtt_used", "8192");
+    set("hwmon/hwmon0/temp1_input", "56000");
+    set("hwmon/hwmon0/power1_average", "36000000");
+    set("hwmon/hwmon0/freq1_input", "500000000");
+    set("hwmon/hwmon0/freq1_label", "sclk");
+    set("hwmon/hwmon0/fan1_input", "900");
+    tree.link("devices/0000:03:00.0/drm/card0/device", "devices/0000:03:00.0");
+    tree.link("class/drm/card0", "devices/0000:03:00.0/drm/card0");
+  }
+
+  void set(const std::string& name, const std::string& text) const {
+    tree.write("devices/0000:03:00.0/" + name, text);
+  }
+
+  Monitor monitor() const {
+    return Monitor({.sample_interval = 20ms,
+                    .collectors = {{"nvml", false}},
+                    .workloads = false,
+                    .sysfs = tree.root()});
+  }
+
+  Tree tree;
+};
+
+template <class Condition>
+bool eventually(Condition holds) {
+  for (int tries = 0; tries < 600 && !holds(); ++tries) std::this_thread::sleep_for(50ms);
+  return holds();
+}
+
+TEST_CASE("a session gives what the card gives, and nothing for the rest") {
+  const OneCard card;
+  const auto gpus = card.monitor().gpus();
+  REQUIRE(gpus.size() == 1);
+  CHECK(gpus[0].id == radeon);
+  CHECK(gpus[0].model == "Radeon \"X\"");
+  Session session = card.monitor().open(radeon);  // it outlives its monitor
+  CHECK(session.vram_used_bytes() == 4096U);
+  CHECK(session.shared_memory_used_bytes() == 8192U);
+  CHECK(session.temperature_celsius() == 56);
+  CHECK(session.power_watts() == 36);
+  CHECK(session.core_clock_hertz() == 5e8);
+  CHECK(session.fan_speed_rpm() == 900);
+  CHECK_FALSE(session.memory_clock_hertz());
+  CHECK_FALSE(session.fan_speed_ratio());
+}
+
+TEST_CASE("each session keeps its own baseline") {
+  const OneCard card;
+  const Monitor monitor = card.monitor();
+  Session early = monitor.open(radeon);
+  CHECK_FALSE(early.utilization_ratio());
+  const auto start = early.active_ticks();
+  REQUIRE(eventually([&] { return early.active_ticks() > *start + 50ms; }));
+  CHECK(early.idle_ticks() > early.active_ticks());
+
+  card.set("gpu_busy_percent", "100");
+  REQUIRE(eventually([&] {
+    const auto idle = early.idle_ticks();
+    std::this_thread::sleep_for(300ms);
+    return early.idle_ticks() == idle;
+  }));
+  Session late = monitor.open(radeon);
+  CHECK_FALSE(late.utilization_ratio());
+  CHECK(eventually([&] { return late.utilization_ratio() == 1; }));
+  const double mixed = early.utilization_ratio().value();
+  CHECK((mixed > 0.25 && mixed < 1));
+}
+
+TEST_CASE("a lost GPU gives no gauges, and its ticks stand") {
+  const OneCard card;
+  Session session = card.monitor().open(radeon);
+  const auto before = session.active_ticks();
+  std::filesystem::remove(card.tree.root() / "class/drm/card0");
+  std::filesystem::remove_all(card.tree.root() / "devices");
+  REQUIRE(eventually([&] { return !session.power_watts(); }));
+  CHECK_FALSE(session.utilization_ratio());
+  CHECK(session.active_ticks() >= before);
+}
+
+TEST_CASE("closing may be repeated, also while other threads read") {
+  Session session = Monitor({.sample_interval = 10ms, .demo = true}).open("apple-gpu");
+  std::atomic<int> reads = 0;
+  std::atomic<int> falls = 0;
+  std::atomic<int> refusals = 0;
+  const auto read_until_closed = [&] {
+    try {
+      for (auto last = session.active_ticks();; ++reads) {
+        const auto now = session.active_ticks();
+        if (now < std::exchange(last, now)) ++falls;
+        std::this_thread::sleep_for(1ms);
+      }
+    } catch (const SessionClosed&) {
+      ++refusals;
+    }
+  };
+  {
+    const std::jthread first(read_until_closed);
+    const std::jthread second(read_until_closed);
+    CHECK(eventually([&] { return reads > 100; }));
+    CHECK_FALSE(session.is_closed());
+    session.close();
+    session.close();
+  }
+  CHECK(session.is_closed());
+  CHECK(falls == 0);
+  CHECK(refusals == 2);
+}
+
+TEST_CASE("bad arguments are refused") {
+  CHECK_THROWS_AS(Monitor({.demo = true}).open("0000:99:00.0"), std::out_of_range);
+  CHECK_THROWS_AS(Monitor({.demo = true}).open(""), std::out_of_range);
+  CHECK_THROWS_AS(Monitor({.sample_interval = 0ms}), std::invalid_argument);
+  CHECK_THROWS_AS(Monitor({.collectors = {{"nvidia", true}}}), std::invalid_argument);
+}
+
+TEST_CASE("the collectable serializes with prometheus-cpp") {
+  using Catch::Matchers::Contains;
+  const auto page = [](const Monitor& monitor) {
+    return prometheus::TextSerializer().Serialize(monitor.collectable()->Collect());
+  };
+  const OneCard card;
+  CHECK_THAT(page(card.monitor()),
+             Contains(R"(gpu_info{gpu="0000:03:00.0",model="Radeon \"X\"")") &&
+                 Contains("# TYPE gpu_busy_seconds_total counter") &&
+                 Contains(R"(gpu_temperature_celsius{gpu="0000:03:00.0",sensor="core"} 56)") &&
+                 Contains(R"(gputally_source_up{source="drm"} 1)") && !Contains("\nprocess_"));
+  CHECK_THAT(page(Monitor({.demo = true})), Contains("# TYPE jvm_gc_collection_seconds summary") &&
+                                                Contains(R"(main="inference-gateway.jar"} 0.3)"));
+}
+
+}  // namespace
+}  // namespace gputally::test
