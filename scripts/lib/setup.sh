@@ -95,8 +95,17 @@ install_libraries() {
 }
 
 install_test_packages() {
-  install_packages dpkg-dev libegl1 libegl-mesa0 libgl1-mesa-dri openjdk-17-jdk-headless python3 \
-    python3-prometheus-client
+  install_packages chromium chromium-driver dpkg-dev fonts-dejavu-core git libegl1 libegl-mesa0 \
+    libgl1-mesa-dri openjdk-17-jdk-headless python3 python3-prometheus-client python3-selenium \
+    python3-yaml
+}
+
+install_grafana_schema() {
+  [[ -d $deps/grafana/node_modules ]] && return
+  command -v npm >/dev/null || install_packages npm
+  mkdir -p "$deps/grafana"
+  cp "$root/tests/grafana/package.json" "$deps/grafana"
+  npm install --silent --ignore-scripts --no-audit --prefix "$deps/grafana" >&2
 }
 
 install_cross_sources() {

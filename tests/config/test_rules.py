@@ -1,0 +1,162 @@
+"""The alerts and recording rules, through `promtool test rules`."""
+
+import json
+import re
+import subprocess
+
+import yaml
+
+from support.harness import REPOSITORY, TestCase, main, run
+
+FOLDER = REPOSITORY / "config/prometheus"
+GIB = 2 ** 30
+UNCORRECTABLE = 'gpu_memory_errors_total severity="uncorrectable"'
+CORE, CORE_LIMIT = (f'gpu_temperature{limit}_celsius sensor="core"' for limit in ("", "_limit"))
+HOLDER, WORKER = 'gpu_process_memory_used_bytes pool="vram",process="a"', 'gpu_process_busy_seconds_total engine="compute",process='
+USED, SIZE = (f'gpu_memory_{what}_bytes pool="vram"' for what in ("used", "size"))
+BUSY = "gpu_busy_seconds_total"
+
+
+def steady(value):
+    return f"{value}x180"
+
+
+def rising(per_minute):
+    return f"0+{per_minute}x180"
+
+
+def becomes(before, after, minutes_ago=30):
+    return f"{before}x{179 - minutes_ago} {after}x{minutes_ago}"
+
+
+def xid(code, minutes_ago):
+    return {f'gpu_xid_last_timestamp_seconds code="{code}"': steady((180 - minutes_ago) * 60)}
+
+
+def throttled(reason, share):
+    return {f'gpu_throttled_seconds_total reason="{reason}"': rising(60 * share)}
+
+
+def lanes(width, busy):
+    return {"gpu_pcie_link_width": steady(width), "gpu_pcie_link_max_width": steady(16), BUSY: rising(60 * busy)}
+
+
+def fan(rpm, duty):
+    return {'gpu_fan_speed_rpm fan="1"': steady(rpm), 'gpu_fan_speed_ratio fan="1"': steady(duty), CORE: steady(80)}
+
+
+# For each alert, three hours of series with which it fires at their end, and others with which it does not.
+CASES = {
+    "GputallyDown": ([{"up": becomes(1, 0)}], [{"up": becomes(1, 0, 1)}]),
+    "GputallySourceDown": ([{"gputally_source_up": steady(0)}], [{"gputally_source_up": becomes(1, 0, 2)}]),
+    "GputallyAccessDenied": ([{'gputally_missing_info cause="denied"': steady(1)}], [{'gputally_missing_info cause="failed"': steady(1)}]),
+    "GpuLost": ([{"gpu_up": becomes(1, 0, 2)}], [{"gpu_up": becomes(1, 0, 0)}]),
+    "GpuMissing": ([{"gpu_up": "1x100", "gputally_build_info": steady(1)}],
+                   [{"gpu_up": "1x100"}, {"gpu_up": steady(1), "gputally_build_info": steady(1)}]),
+    "GpuWasReset": ([{"gpu_resets_total": becomes(2, 3, 5)}], [{"gpu_resets_total": steady(2)}]),
+    "GpuNeedsRecovery": ([{'gpu_recovery_action_info action="reset"': steady(1)}], [{'gpu_recovery_action_info action="none"': steady(1)}]),
+    "GpuFatalXid": ([xid(79, 0)], [xid(79, 90), xid(31, 1)]),
+    "GpuOtherXid": ([xid(31, 1)], [xid(79, 1), xid(31, 20)]),
+    "GpuHot": ([{CORE: steady(86), CORE_LIMIT: steady(89)}, {CORE: steady(96)}],
+               [{CORE: steady(96), CORE_LIMIT: steady(110)}, {CORE: steady(90)}]),
+    "GpuFanStopped": ([fan(0, 0.8)], [fan(0, 0), fan(2000, 0.8)]),
+    "GpuThermalThrottling": ([throttled("thermal", 0.5)], [throttled("thermal", 0.1), throttled("power", 1)]),
+    "GpuPowerBrake": ([throttled("brake", 0.1)], [throttled("brake", 0)]),
+    "GpuPowerCapped": ([throttled("power", 1)], [throttled("power", 0.5)]),
+    "GpuUncorrectableMemoryError": ([{UNCORRECTABLE: becomes(0, 1)}, {UNCORRECTABLE: "_x170 4x10"}],
+                                    [{UNCORRECTABLE: steady(4)}, {UNCORRECTABLE: "_x170 0x10"}]),
+    "GpuCorrectableMemoryErrors": ([{'gpu_memory_errors_total severity="correctable"': rising(5)}],
+                                   [{'gpu_memory_errors_total severity="correctable"': rising(1)}]),
+    "GpuRowRemapFailed": ([{"gpu_memory_row_remap_failed": steady(1)}], [{"gpu_memory_row_remap_failed": steady(0)}]),
+    "GpuMemoryRepairPending": ([{"gpu_memory_row_remap_pending": steady(1)}, {"gpu_memory_page_retirement_pending": steady(1)}],
+                               [{"gpu_memory_row_remap_pending": steady(0)}]),
+    "GpuMemoryNearlyFull": ([{USED: steady(79 * GIB), SIZE: steady(80 * GIB)}],
+                            [{USED: steady(70 * GIB), SIZE: steady(80 * GIB)}, {USED: steady(GIB), SIZE: steady(GIB)}]),
+    "GpuMemoryHeldWhileIdle": ([{HOLDER: steady(8 * GIB), BUSY: steady(5)}, {HOLDER: steady(8 * GIB), BUSY: rising(50), WORKER + '"b"': rising(50)}],
+                               [{HOLDER: steady(8 * GIB), WORKER + '"a"': rising(1)}, {HOLDER: steady(8 * GIB)},
+                                {HOLDER: steady(8 * GIB), BUSY: rising(50)}]),
+    "GpuPcieLinkDegraded": ([lanes(4, busy=0.8)], [lanes(1, busy=0), lanes(16, busy=0.8)]),
+    "GpuPcieErrors": ([{'gpu_pcie_errors_total severity="fatal"': becomes(0, 1)}, {"gpu_pcie_replays_total": rising(50)}],
+                      [{'gpu_pcie_errors_total severity="correctable"': rising(1), "gpu_pcie_replays_total": rising(1)}]),
+    "GpuLinkDown": ([{'gpu_link_up link="0"': becomes(1, 0)}], [{'gpu_link_up link="0"': steady(0)}]),
+    "GpuLinkErrors": ([{'gpu_link_errors_total link="0",kind="crc"': rising(5)}], [{'gpu_link_errors_total link="0",kind="crc"': steady(900)}]),
+}
+
+# A series of ours with its values, and what dcgm-exporter would say.
+DCGM = {
+    "DEV_GPU_UTIL": ("gpu_utilization_ratio", steady(0.5), 50),
+    "DEV_MEM_COPY_UTIL": ("gpu_memory_busy_seconds_total", rising(15), 25),
+    "DEV_ENC_UTIL": ('gpu_engine_busy_seconds_total engine="encode"', rising(30), 50),
+    "DEV_DEC_UTIL": ('gpu_engine_busy_seconds_total engine="decode"', rising(45), 75),
+    "DEV_FB_USED": (USED, steady(3 * GIB), 3072),
+    "DEV_FB_TOTAL": (SIZE, steady(8 * GIB), 8192),
+    "DEV_FB_FREE": ('gpu_memory_reserved_bytes pool="vram"', steady(GIB), 4096),
+    "DEV_GPU_TEMP": (CORE, steady(55), 55),
+    "DEV_MEMORY_TEMP": ('gpu_temperature_celsius sensor="memory"', steady(61), 61),
+    "DEV_POWER_USAGE": ("gpu_power_watts", steady(300.5), 300.5),
+    "DEV_TOTAL_ENERGY_CONSUMPTION": ("gpu_energy_joules_total", steady(12), 12000),
+    "DEV_SM_CLOCK": ('gpu_clock_hertz domain="core"', steady(1980000000), 1980),
+    "DEV_MEM_CLOCK": ('gpu_clock_hertz domain="memory"', steady(2619000000), 2619),
+    "DEV_PCIE_REPLAY_COUNTER": ("gpu_pcie_replays_total", steady(9), 9),
+    "DEV_ECC_SBE_VOL_TOTAL": ('gpu_memory_errors_total severity="correctable"', steady(7), 7),
+    "DEV_ECC_DBE_VOL_TOTAL": (UNCORRECTABLE, steady(2), 2),
+    "DEV_CORRECTABLE_REMAPPED_ROWS": ('gpu_memory_remapped_rows_total severity="correctable"', steady(3), 3),
+    "DEV_UNCORRECTABLE_REMAPPED_ROWS": ('gpu_memory_remapped_rows_total severity="uncorrectable"', steady(4), 4),
+    "DEV_ROW_REMAP_FAILURE": ("gpu_memory_row_remap_failed", steady(1), 1),
+    "PROF_GR_ENGINE_ACTIVE": (BUSY, rising(30), 0.5),
+    "PROF_SM_ACTIVE": ("gpu_sm_active_seconds_total", rising(15), 0.25),
+    "PROF_SM_OCCUPANCY": ("gpu_sm_occupancy_seconds_total", rising(7.5), 0.125),
+    "PROF_PIPE_TENSOR_ACTIVE": ('gpu_pipe_active_seconds_total pipe="tensor"', rising(45), 0.75),
+    "PROF_DRAM_ACTIVE": ("gpu_dram_active_seconds_total", rising(60), 1),
+    "PROF_PCIE_TX_BYTES": ("gpu_pcie_transmitted_bytes_total", rising(600), 10),
+    "PROF_PCIE_RX_BYTES": ("gpu_pcie_received_bytes_total", rising(1200), 20),
+}
+
+
+def rules(file):
+    return [rule for group in yaml.safe_load((FOLDER / file).read_text())["groups"] for rule in group["rules"]]
+
+
+def promtool_case(series, expected):
+    inputs = [{"series": '%s{job="gputally",instance="host:10478",gpu="0000:17:00.0",%s}' % key.partition(" ")[::2], "values": values}
+              for key, values in series.items()]
+    checks = [{"expr": query, "eval_time": "180m", "exp_samples": samples} for query, samples in expected.items()]
+    return {"interval": "1m", "input_series": inputs, "promql_expr_test": checks}
+
+
+class Rules(TestCase):
+    def promtool(self, *arguments):
+        result = subprocess.run(["promtool", *arguments], capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def run_cases(self, rule_file, cases):
+        (self.folder / "cases.json").write_text(json.dumps({"rule_files": [str(FOLDER / rule_file)], "tests": cases}))
+        self.promtool("test", "rules", self.folder / "cases.json")
+
+    def test_the_configuration_is_valid(self):
+        self.promtool("check", "config", FOLDER / "prometheus.yml")
+
+    def test_each_alert_fires_and_stays_quiet(self):
+        self.assertEqual({rule["alert"] for rule in rules("alerts.yml") if rule["annotations"]["description"]}, set(CASES))
+        self.run_cases("alerts.yml", [
+            promtool_case(series, {f'count(ALERTS{{alertname="{alert}",alertstate="firing"}})': samples})
+            for alert, (firing, quiet) in CASES.items()
+            for cases, samples in ((firing, [{"labels": "{}", "value": 1}]), (quiet, [])) for series in cases])
+
+    def test_dcgm_names_units_and_labels(self):
+        self.assertEqual({rule["record"] for rule in rules("dcgm-names.yml")[1:]}, {f"DCGM_FI_{name}" for name in DCGM})
+        series = {key: values for key, values, _ in DCGM.values()}
+        series['gpu_info vendor="nvidia",model="H100",uuid="GPU-1",index="6",driver="nvidia"'] = steady(1)
+        labels = '{job="gputally",instance="host:10478",address="0000:17:00.0",gpu="6",UUID="GPU-1",modelName="H100",Hostname="host"}'
+        self.run_cases("dcgm-names.yml", [promtool_case(series, {
+            f"DCGM_FI_{name}": [{"labels": f"DCGM_FI_{name}{labels}", "value": value}] for name, (_, _, value) in DCGM.items()})])
+
+    def test_every_family_in_a_rule_exists(self):
+        known = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
+        named = {name for file in FOLDER.glob("*.yml") for name in re.findall(r"\b(?:gpu|gputally)_\w+", file.read_text())}
+        self.assertIn("gpu_up", named)
+        self.assertEqual(named - known, set())
+
+
+if __name__ == "__main__":
+    main()
