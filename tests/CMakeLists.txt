@@ -118,6 +118,17 @@ foreach(fake IN ITEMS fake_egl gl_program fake_i915)
 endforeach()
 python_tests(collectors/intel_gl fake_driver mesa real_catalogues)
 
+add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC gputally_drm gputally_http gputally_ledger gputally_perfdata
+                                          gputally_wddm gputally_xcode)
+unit_tests(fuzz SOURCES corpus_test.cpp USES fuzz_targets)
+file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus.tar.xz DESTINATION corpus)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fuzz/corpus.tar.xz)
+target_compile_definitions(fuzz_tests PRIVATE FUZZ_CORPUS="${CMAKE_CURRENT_BINARY_DIR}/corpus")
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+
 python_tests(collectors/demo demo)
 
 python_tests(cli options docs)

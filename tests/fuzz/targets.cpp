@@ -1,0 +1,145 @@
+#include "tests/fuzz/targets.h"
+
+#include <cmath>
+
+#include "collectors/drm/amd_table.h"
+#include "collectors/drm/dpm_table.h"
+#include "collectors/drm/fdinfo.h"
+#include "collectors/perfdata/application.h"
+#include "collectors/perfdata/gl_totals.h"
+#include "collectors/perfdata/jvm.h"
+#include "collectors/perfdata/mappings.h"
+#include "collectors/wddm/instances.h"
+#include "collectors/xcode/counters_export.h"
+#include "collectors/xcode/stream_data.h"
+#include "host/cgroup.h"
+#include "host/pci_names.h"
+#include "host/text.h"
+#include "http/negotiation.h"
+#include "ledger/meter.h"
+
+namespace gputally::test {
+namespace {
+
+void require(bool holds) {
+  if (!holds) throw std::logic_error("the parser gave something that it must not");
+}
+
+// Whatever was read, the meter must pass on only finite values under well-formed labels.
+void check_metered(const Reading& reading) {
+  Meter meter(Seconds{1}, 4);
+  meter.measure(reading, State::awake, {});
+  const Statement statement = meter.measure(reading, State::awake, after({}, Seconds{1}));
+  for (const auto* facts : {&statement.gauges, &statement.rises, &statement.counts}) {
+    for (const auto& [key, value] : *facts) {
+      std::string again;
+      for (const auto& [name, text] : parse_labels(key.labels)) append_label(again, name, text);
+      require(std::isfinite(value) && again == key.labels);
+    }
+  }
+}
+
+void fuzz_gpu_metrics(std::string_view bytes) {
+  const auto table = drm::GpuMetrics::parse(std::string(bytes));
+  if (!table) return;
+  Reading out;
+  drm::Pass pass{out};
+  static drm::Hwmon no_hwmon("/none", 255);
+  out.gauge("gpu_utilization_ratio", {}, drm::table_utilization(*table));
+  out.gauge("gpu_power_watts", {}, drm::table_watts(*table));
+  out.gauge("gpu_clock_hertz", {"core"}, drm::table_core_hertz(*table));
+  drm::report_video_engines(*table, out);
+  drm::report_throttling(*table, no_hwmon, pass);
+  drm::report_other_sensors(*table, no_hwmon, out);
+  drm::report_xgmi(*table, out);
+  for (std::size_t field = 0; field < drm::field_count; ++field) table->raw(static_cast<drm::Field>(field));
+  check_metered(out);
+}
+
+void fuzz_fdinfo(std::string_view text) {
+  if (const auto info = drm::parse_fdinfo(text)) check_metered({.clients = std::vector{info->client}});
+}
+
+void fuzz_cgroup(std::string_view text) {
+  const CgroupIds ids = parse_cgroup(text);
+  require(ids.container_id.empty() || is_container_id(ids.container_id));
+}
+
+void fuzz_sysfs_tables(std::string_view text) {
+  Reading out;
+  const auto clocks = drm::parse_clock_table(text);
+  out.gauge("gpu_clock_hertz", {"core"}, clocks.starred_hertz);
+  out.gauge("gpu_clock_max_hertz", {"core"}, clocks.max_hertz);
+  drm::report_link(out, drm::parse_link_table(text), {});
+  out.gauge("gpu_temperature_celsius", {find_value(text, "ce", ":").value_or(text)}, parse_decimal(text));
+  is_pci_address(text);
+  check_metered(out);
+}
+
+void fuzz_perfdata(std::string_view bytes) {
+  const auto counters = perfdata::Counters::parse(bytes);
+  if (!counters) return;
+  Reading out;
+  std::string labels;
+  append_label(labels, "main", perfdata::main_of(*counters));
+  const perfdata::Output output(out, labels);
+  perfdata::report_jvm(*counters, output);
+  std::size_t seen = 0;
+  perfdata::report_application(*counters, {.strings = {"app.text"}}, seen, output);
+  perfdata::GlTotals totals(4, 16);
+  perfdata::GlTotals::Baselines baselines;
+  totals.add(*counters, {}, baselines, {});
+  totals.report(out);
+  check_metered(out);
+}
+
+void fuzz_memory_maps(std::string_view text) {
+  for (const auto& file : perfdata::parse_mappings(text, "1").files) require(file.path.starts_with('/'));
+}
+
+template <auto read>
+void fuzz_profile(std::string_view bytes) {
+  Reading out;
+  try {
+    read(bytes, "profile", out);
+  } catch (const std::runtime_error&) {
+    return;  // a refusal
+  }
+  check_metered(out);
+}
+
+void fuzz_xcode_export(std::string_view text) {
+  xcode::looks_like_export(text);
+  fuzz_profile<xcode::read_export>(text);
+}
+
+void fuzz_pdh_name(std::string_view name) {
+  const auto instance = wddm::parse_instance(name);
+  require(!instance || !instance->node || !instance->engine.empty());
+}
+
+void fuzz_headers(std::string_view text) {
+  choose_format(text);
+  accepts_gzip(text);
+  const double patience = patience_for(text).value_or(Seconds{0}).count();
+  require(std::isfinite(patience) && patience >= 0);
+}
+
+}  // namespace
+
+const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
+  static const std::map<std::string, void (*)(std::string_view)> targets{
+      {"cgroup", fuzz_cgroup},
+      {"fdinfo", fuzz_fdinfo},
+      {"gpu_metrics", fuzz_gpu_metrics},
+      {"headers", fuzz_headers},
+      {"memory_maps", fuzz_memory_maps},
+      {"pdh_name", fuzz_pdh_name},
+      {"perfdata", fuzz_perfdata},
+      {"stream_data", fuzz_profile<xcode::read_stream_data>},
+      {"sysfs_tables", fuzz_sysfs_tables},
+      {"xcode_export", fuzz_xcode_export}};
+  return targets;
+}
+
+}  // namespace gputally::test
