@@ -9,6 +9,11 @@ set(GPUTALLY_CIVETWEB_SOURCE "" CACHE PATH
     "civetweb's source folder; when empty, the installed library is used")
 set(GPUTALLY_CROSS_SOURCES "" CACHE PATH "The libraries' sources, as scripts/cross lays them out")
 
+# Debian 12's civetweb library crashes with OpenSSL 3, and only Linux has bcrypt in libcrypt.
+include(CMakeDependentOption)
+cmake_dependent_option(GPUTALLY_TLS "Support --web.config.file" ON
+                       "GPUTALLY_CIVETWEB_SOURCE;CMAKE_SYSTEM_NAME STREQUAL Linux" OFF)
+
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -25,9 +30,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-install(TARGETS gputally)
-install(FILES LICENSE README.md config/gputally.toml DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(cmake/Packaging.cmake)
 
 if(GPUTALLY_BUILD_TESTS)
   enable_testing()

@@ -25,8 +25,17 @@ if(GPUTALLY_CIVETWEB_SOURCE)
   target_include_directories(gputally_civetweb SYSTEM PUBLIC ${GPUTALLY_CIVETWEB_SOURCE}/include)
   target_compile_definitions(gputally_civetweb PRIVATE
     ALTERNATIVE_QUEUE # reuses the first free thread, so that the others stay untouched
-    NDEBUG NO_SSL NO_CGI NO_FILES NO_CACHING USE_IPV6 USE_STACK_SIZE=262144
+    NDEBUG NO_CGI NO_FILES NO_CACHING USE_IPV6 USE_STACK_SIZE=262144
     SOCKET_TIMEOUT_QUANTUM=500) # ms between looks at the stop flag
+  if(GPUTALLY_TLS)
+    find_package(OpenSSL 1.1.1 REQUIRED)
+    find_package(yaml-cpp CONFIG REQUIRED)
+    pkg_check_modules(libcrypt REQUIRED IMPORTED_TARGET libcrypt)
+    target_compile_definitions(gputally_civetweb PRIVATE NO_SSL_DL OPENSSL_API_1_1)
+    target_link_libraries(gputally_civetweb PRIVATE OpenSSL::SSL)
+  else()
+    target_compile_definitions(gputally_civetweb PRIVATE NO_SSL)
+  endif()
   if(WIN32)
     # Its own poll() names each socket twice to select(), which can abort Wine 8's server.
     target_compile_definitions(gputally_civetweb PRIVATE HAVE_POLL poll=WSAPoll _WIN32_WINNT=0x0A00)

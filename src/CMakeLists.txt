@@ -35,7 +35,7 @@ gputally_library(report
   USES gputally_sampling)
 
 gputally_library(http
-  SOURCES gzip.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
+  SOURCES gzip.cpp health_check.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
   USES gputally_exposition gputally_civetweb gputally_libdeflate spdlog::spdlog)
 foreach(kind IN ITEMS css js)
   file(READ http/status.${kind} status_${kind})
@@ -44,9 +44,17 @@ endforeach()
 configure_file(http/assets.h.in http/assets.h @ONLY)
 target_include_directories(gputally_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+if(GPUTALLY_TLS)
+  gputally_library(security
+    SOURCES passwords.cpp security.cpp tls.cpp turnstile.cpp web_config.cpp
+    USES gputally_http OpenSSL::SSL PkgConfig::libcrypt yaml-cpp)
+else()
+  gputally_library(security SOURCES without_tls.cpp USES gputally_http)
+endif()
+
 gputally_library(cli
   SOURCES commands.cpp config_file.cpp duration.cpp exporter.cpp logging.cpp options.cpp
-  USES gputally_collectors gputally_http gputally_report CLI11::CLI11 tomlplusplus::tomlplusplus)
+  USES gputally_collectors gputally_report gputally_security CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
 
 add_executable(gputally cli/main.cpp)

@@ -89,15 +89,16 @@ fetch_conda() {
 }
 
 install_libraries() {
-  install_packages catch2 cmake dpkg-dev g++ libcli11-dev libdeflate-dev libdrm-dev libplist-dev \
-    libspdlog-dev libtomlplusplus-dev ninja-build pci.ids pkgconf prometheus-cpp-dev
+  install_packages catch2 cmake dpkg-dev g++ libcli11-dev libcrypt-dev libdeflate-dev libdrm-dev \
+    libplist-dev libspdlog-dev libssl-dev libtomlplusplus-dev libyaml-cpp-dev ninja-build pci.ids \
+    pkgconf prometheus-cpp-dev
   fetch_source civetweb
 }
 
 install_test_packages() {
-  install_packages chromium chromium-driver dpkg-dev fonts-dejavu-core git libegl1 libegl-mesa0 \
-    libgl1-mesa-dri openjdk-17-jdk-headless python3 python3-prometheus-client python3-selenium \
-    python3-yaml
+  install_packages chromium chromium-driver dpkg-dev faketime file fonts-dejavu-core git groff-base \
+    libegl1 libegl-mesa0 libgl1-mesa-dri openjdk-17-jdk-headless openssl python3 python3-bcrypt \
+    python3-prometheus-client python3-selenium python3-yaml
 }
 
 install_grafana_schema() {

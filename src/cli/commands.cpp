@@ -11,9 +11,11 @@
 #include "cli/exporter.h"
 #include "exposition/reference.h"
 #include "host/signals.h"
+#include "http/health_check.h"
 #include "http/server.h"
 #include "report/doctor.h"
 #include "report/status_page.h"
+#include "security/security.h"
 
 namespace gputally {
 namespace {
@@ -39,8 +41,14 @@ void stop_or_exit(
   }
 }
 
+std::unique_ptr<Guard> guard_of(const Options& options) {
+  return options.web_config.empty() ? nullptr : load_guard(options.web_config);
+}
+
 void serve(const Options& options) {
   catch_stop_requests();
+  const auto guard = guard_of(options);
+  void* const tls = guard ? guard->tls_context() : nullptr;
   Exporter exporter(options);
   Routes routes(
       {.metrics_path = options.metrics_path,
@@ -50,16 +58,18 @@ void serve(const Options& options) {
            },
        .is_ready = [&] { return exporter.sampler().is_ready(); },
        .status_page = [&] { return status_page(exporter.sampler(), options.metrics_path); }});
-  auto server = std::make_unique<Server>(options.listen_addresses, [&](const Request& request) {
-    Response response = routes.answer(request);
-    exporter.own_metrics()
-        .counter("gputally_http_requests_total", std::to_string(response.status))
-        .Increment();
-    return response;
-  });
+  const Handler route = [&](const Request& request) { return routes.answer(request); };
+  auto server =
+      std::make_unique<Server>(options.listen_addresses, tls, [&](const Request& request) {
+        Response response = guard ? guard->answer(request, route) : route(request);
+        exporter.own_metrics()
+            .counter("gputally_http_requests_total", std::to_string(response.status))
+            .Increment();
+        return response;
+      });
   for (const auto& address : server->addresses()) {
-    spdlog::info("gputally {} listening on http://{}{}", version, address.text(),
-                 options.metrics_path);
+    spdlog::info("gputally {} listening on {}://{}{}", version, tls == nullptr ? "http" : "https",
+                 address.text(), options.metrics_path);
   }
   std::thread hint([&] { hint_if_no_gpu(exporter.sampler()); });
 
@@ -69,6 +79,11 @@ void serve(const Options& options) {
     hint.join();
     server.reset();
   });
+}
+
+void healthcheck(const Options& options) {
+  const auto guard = guard_of(options);
+  check_health(options.listen_addresses.front(), guard && guard->tls_context() != nullptr);
 }
 
 // Values that come from counters need two readings.
@@ -116,6 +131,7 @@ void run_command(const Options& options) {
     case Command::serve: return serve(options);
     case Command::snapshot: return snapshot(options);
     case Command::doctor: return doctor(options);
+    case Command::healthcheck: return healthcheck(options);
     case Command::shader_trace:
       return print(xcode::analyze_traces(options.collectors.xcode, options.trace_job));
     case Command::gl_counters: return print(describe_gl_counters());

@@ -8,17 +8,6 @@
 namespace gputally {
 namespace {
 
-std::string read_utf8(const Path& file) {
-  try {
-    auto text = read_whole(file, 1);
-    if (text.find('\0') != std::string::npos)
-      throw std::runtime_error("it is UTF-16 or not text; save it as UTF-8");
-    return text;
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("cannot read {}: {}", file.string(), error.what()));
-  }
-}
-
 std::string place_of(const Path& file, const toml::source_region& source) {
   return fmt::format("{}:{}", file.string(), source.begin.line);
 }
@@ -53,7 +42,7 @@ void flatten(const toml::table& table, const std::string& prefix, const Path& fi
 std::vector<Setting> read_config_file(const Path& file) {
   std::vector<Setting> settings;
   try {
-    flatten(toml::parse(read_utf8(file)), "", file, settings);
+    flatten(toml::parse(read_text_file(file)), "", file, settings);
   } catch (const toml::parse_error& error) {
     throw std::runtime_error(
         fmt::format("{}: {}", place_of(file, error.source()), error.description()));

@@ -83,6 +83,8 @@ void declare_web(Flags& flags, Options& options, std::vector<ListenAddress>& add
                options.metrics_path = text;
              })
       ->default_str(options.metrics_path);
+  flags.path("web.config.file", "TLS and passwords, in the format of Prometheus's exporter-toolkit",
+             options.web_config);
 }
 
 void declare_collectors(Flags& flags, CollectorSettings& settings) {
@@ -208,6 +210,8 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
           "Say what was found, what is missing, why, and the cure; --json for bug reports",
           Command::doctor)
       ->add_flag("--json", options.as_json);
+  command("healthcheck", "Exit with 0 if the exporter with these settings answers",
+          Command::healthcheck);
   command("metrics", "Print the list of all metrics and exit", Command::metrics);
 
   command("gl-counters", "List the GPU's GL_INTEL_performance_query counters and exit",

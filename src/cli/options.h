@@ -16,12 +16,13 @@ namespace gputally {
 
 extern const char* const version;
 
-enum class Command { serve, snapshot, doctor, metrics, gl_counters, shader_trace };
+enum class Command { serve, snapshot, doctor, healthcheck, metrics, gl_counters, shader_trace };
 
 struct Options {
   Command command = Command::serve;
   std::vector<ListenAddress> listen_addresses{{"127.0.0.1", 10478}};
   std::string metrics_path = "/metrics";
+  Path web_config;  // empty for none
   Policy policy;
   CollectorSettings collectors;
   LogSettings log;

@@ -70,6 +70,17 @@ std::string read_whole(const Path& path, std::size_t max_mib) {
   throw std::runtime_error("it is over the limit of " + std::to_string(max_mib) + " MiB");
 }
 
+std::string read_text_file(const Path& path) {
+  try {
+    auto text = read_whole(path, 1);
+    if (text.find('\0') != std::string::npos)
+      throw std::runtime_error("it is UTF-16 or not text; save it as UTF-8");
+    return text;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error("cannot read " + path.string() + ": " + error.what());
+  }
+}
+
 std::vector<std::string> list_names(const Path& folder, std::error_code& error) {
   std::vector<std::string> names;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;

@@ -17,6 +17,8 @@ struct Request {
   std::string accept;
   std::string accept_encoding;
   std::string scrape_timeout;
+  std::string_view authorization;
+  std::string_view client_address;
 };
 
 struct Response {
@@ -25,6 +27,8 @@ struct Response {
   std::string_view content_type = "text/plain; charset=utf-8";
   std::string headers;  // whole lines, each ending in CRLF
 };
+
+using Handler = std::function<Response(const Request&)>;  // called on many threads at once
 
 struct Endpoints {
   std::string metrics_path;

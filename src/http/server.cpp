@@ -29,10 +29,12 @@ std::string civetweb_address(const ListenAddress& address) {
 
 Request read_request(const mg_request_info& info) {
   Request request{.method = info.request_method,
-                  .path = info.local_uri == nullptr ? "" : info.local_uri};
+                  .path = info.local_uri == nullptr ? "" : info.local_uri,
+                  .client_address = info.remote_addr};
   for (const auto& header :
        std::span(info.http_headers, static_cast<std::size_t>(info.num_headers))) {
     const auto name = to_lower(header.name);
+    if (name == "authorization") request.authorization = header.value;
     if (name == "accept") request.accept.append(header.value).append(",");
     if (name == "accept-encoding") request.accept_encoding.append(header.value).append(",");
     if (name == "x-prometheus-scrape-timeout-seconds") request.scrape_timeout = header.value;
@@ -52,12 +54,12 @@ void send(mg_connection* connection, const Response& response, bool with_body) {
 
 }  // namespace
 
-Server::Server(const std::vector<ListenAddress>& addresses, Handler handler)
-    : handler_(std::move(handler)), addresses_(addresses) {
+Server::Server(const std::vector<ListenAddress>& addresses, void* tls_context, Handler handler)
+    : tls_context_(tls_context), handler_(std::move(handler)), addresses_(addresses) {
   std::vector<std::string> ports;
   std::vector<std::string> names;
   for (const auto& address : addresses) {
-    ports.push_back(civetweb_address(address));
+    ports.push_back(civetweb_address(address) + (tls_context == nullptr ? "" : "s"));
     names.push_back(address.text());
   }
   const auto port_list = fmt::format("{}", fmt::join(ports, ","));
@@ -76,6 +78,10 @@ Server::Server(const std::vector<ListenAddress>& addresses, Handler handler)
   mg_callbacks callbacks{};
   callbacks.begin_request = on_request;
   callbacks.log_message = on_log_message;
+  callbacks.external_ssl_ctx = [](void** context, void* server) {
+    *context = static_cast<Server*>(server)->tls_context_;
+    return 1;
+  };
 
   mg_init_library(0);
   first_message.clear();

@@ -15,10 +15,9 @@ namespace gputally {
 
 class Server {
  public:
-  using Handler = std::function<Response(const Request&)>;  // called on many threads at once
-
   // Throws std::runtime_error, naming the address that cannot be bound.
-  Server(const std::vector<ListenAddress>& addresses, Handler handler);
+  // `tls_context` is an SSL_CTX that outlives the server, or null for plain HTTP.
+  Server(const std::vector<ListenAddress>& addresses, void* tls_context, Handler handler);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
@@ -30,6 +29,7 @@ class Server {
   static int on_request(mg_connection* connection);
   static int on_log_message(const mg_connection* connection, const char* message);
 
+  void* tls_context_;
   Handler handler_;
   std::vector<ListenAddress> addresses_;
   mg_context* context_ = nullptr;

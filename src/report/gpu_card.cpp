@@ -26,7 +26,7 @@ std::string figure(const Plot& plot, const Trend& trend, Instant now) {
   for (const auto& point : trend.points) {
     const auto value = point.*plot.quantity;
     if (value) {
-      const double x = (Trend::length - (now - point.time)).count();
+      const double x = (Trend::length - Seconds(now - point.time)).count();
       const double y = top > 0 ? 100 - 100 * *value / top : 100;
       line +=
           fmt::format("{}{:.0f} {:.0f}{}", is_drawing ? 'L' : 'M', x, y, is_drawing ? "" : "h0");

@@ -28,6 +28,8 @@ class StatusPage(TestCase):
             self.show(exporter)
             self.assertEqual(len(self.browser.each("article")), 5)
             eventually(lambda: all(line.count("L") >= 2 for line in self.browser.each("path", "e.getAttribute('d')")))
+            for left, right in self.browser.each("path", "[e.getBBox().x, e.getBBox().x + e.getBBox().width]"):
+                self.assertTrue(200 < left < right <= 300, (left, right))
             self.assertEqual([name.strip() for name in self.browser.each("article:first-child td:first-child")],
                              ["python3 research/train-0", "vllm serving/chat-6d5f8", "python3 research/notebook-0"])
             self.assertEqual(self.browser.each(".sources :is(th, .state)"), ["demo", "up"])

@@ -118,8 +118,8 @@ class Program:
         self._log.close()
 
 
-def request(port, path="/metrics", headers=None, method="GET", host="127.0.0.1", body=None):
-    connection = http.client.HTTPConnection(host, port, timeout=20)
+def request(port, path="/metrics", headers=None, method="GET", host="127.0.0.1", body=None, tls=None):
+    connection = http.client.HTTPSConnection(host, port, timeout=20, context=tls) if tls else http.client.HTTPConnection(host, port, timeout=20)
     try:
         connection.request(method, path, body, headers or {})
         response = connection.getresponse()
@@ -137,7 +137,7 @@ class Exporter(Program):
     def __init__(self, *arguments, listen=("127.0.0.1:0",), environment=None):
         addresses = [f"--web.listen-address={address}" for address in listen]
         super().__init__([*COMMAND, *addresses, *arguments], environment)
-        self.port = int(self.wait_for_log(r"listening on http://\S*:(\d+)/")[1])
+        self.port = int(self.wait_for_log(r"listening on https?://\S*:(\d+)/")[1])
 
     def request(self, *arguments, **options):
         return request(self.port, *arguments, **options)

@@ -13,12 +13,11 @@ def free_port():
 
 
 class Prometheus(Program):
-    def __init__(self, folder, jobs):
-        """`jobs` maps a job's name to the exporter's port and the scrape interval."""
-        configuration = {"scrape_configs": [
-            {"job_name": job, "scrape_interval": interval,
-             "static_configs": [{"targets": [f"127.0.0.1:{port}"]}]}
-            for job, (port, interval) in jobs.items()]}
+    def __init__(self, folder, jobs, **settings):
+        """`jobs` maps a job's name to the exporter's port, the scrape interval and any further settings."""
+        configuration = settings | {"scrape_configs": [
+            {"job_name": job, "scrape_interval": interval, "static_configs": [{"targets": [f"127.0.0.1:{port}"]}], **dict(*more)}
+            for job, (port, interval, *more) in jobs.items()]}
         (folder / "prometheus.yml").write_text(json.dumps(configuration))
         self.port = free_port()
         super().__init__(["prometheus", f"--config.file={folder}/prometheus.yml",

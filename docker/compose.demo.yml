@@ -1,0 +1,8 @@
+# A simulated machine, with no privileges.
+services:
+  gputally:
+    command: [--demo]
+    pid: !reset null
+    user: !reset null
+    cap_add: !reset []
+    security_opt: !override ["no-new-privileges:true"]

@@ -1,0 +1,12 @@
+// --web.config.file, in the format of Prometheus's exporter-toolkit.
+#pragma once
+
+#include "http/guard.h"
+
+namespace gputally {
+
+// The guard follows changes to the file and to those that it names, and keeps the last good ones.
+// Throws std::runtime_error with the cause, always so in a build without TLS.
+std::unique_ptr<Guard> load_guard(const Path& web_config);
+
+}  // namespace gputally

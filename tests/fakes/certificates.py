@@ -1,0 +1,35 @@
+"""Certificates and password hashes, made by openssl and Python's bcrypt."""
+
+import base64
+import ssl
+
+import bcrypt
+
+from support.example import call
+
+
+def issue(folder, name, issuer=None):
+    """Writes NAME.crt and NAME.key, for 127.0.0.1. With no issuer, it is a CA."""
+    signed = ["-CA", f"{issuer}.crt", "-CAkey", f"{issuer}.key", "-addext", "basicConstraints=CA:false"] if issuer else []
+    call("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
+         "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", f"{name}.key", "-out", f"{name}.crt", *signed, cwd=folder)
+
+
+def client(folder, trusts="ca", identity=None):
+    context = ssl.create_default_context(cafile=folder / f"{trusts}.crt")
+    if identity:
+        context.load_cert_chain(folder / f"{identity}.crt", folder / f"{identity}.key")
+    return context
+
+
+def users(cost=4, **passwords):
+    return "basic_auth_users:\n" + "".join(f"  {name}: {bcrypt.hashpw(text.encode(), bcrypt.gensalt(cost)).decode()}\n"
+                                           for name, text in passwords.items())
+
+
+def login(name, password):
+    return {"Authorization": "Basic " + base64.b64encode(f"{name}:{password}".encode()).decode()}
+
+
+TLS = "tls_server_config:\n  cert_file: server.crt\n  key_file: server.key\n"
+MUTUAL = TLS + "  client_auth_type: RequireAndVerifyClientCert\n  client_ca_file: ca.crt\n"
