@@ -4,8 +4,8 @@ set(sources ${GPUTALLY_CROSS_SOURCES})
 add_library(gputally_headers INTERFACE)
 target_include_directories(gputally_headers SYSTEM INTERFACE ${sources}/include)
 target_compile_definitions(gputally_headers INTERFACE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
-foreach(name IN ITEMS CLI11 fmt spdlog tomlplusplus)
-  add_library(${name}::${name} ALIAS gputally_headers)
+foreach(name IN ITEMS CLI11::CLI11 fmt::fmt spdlog::spdlog_header_only tomlplusplus::tomlplusplus)
+  add_library(${name} ALIAS gputally_headers)
 endforeach()
 
 foreach(part IN ITEMS ENABLE_PULL ENABLE_PUSH ENABLE_COMPRESSION ENABLE_TESTING GENERATE_PKGCONFIG

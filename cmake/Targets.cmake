@@ -5,6 +5,7 @@ target_compile_features(gputally_language INTERFACE cxx_std_20)
 target_include_directories(gputally_language INTERFACE
   ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_options(gputally_language INTERFACE
+  $<$<PLATFORM_ID:Linux>:-ffunction-sections$<SEMICOLON>-fdata-sections>
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers
   # GCC 12 raises these two falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict$<SEMICOLON>-Wno-maybe-uninitialized>
@@ -22,11 +23,15 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-# gputally_library(folder SOURCES file... [USES library...]) makes the target gputally_<folder>.
+# gputally_library(folder [SELDOM_RUN] SOURCES file... [USES library...]) makes the target
+# gputally_<folder>. Code that seldom runs is kept small, since it counts toward RSS all the same.
 function(gputally_library folder)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(ARG "SELDOM_RUN" "" "SOURCES;USES" ${ARGN})
   list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
   add_library(gputally_${folder} STATIC ${ARG_SOURCES})
   target_link_libraries(gputally_${folder} PUBLIC gputally_options ${ARG_USES})
   set_target_properties(gputally_${folder} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+if(ARG_SELDOM_RUN)
+    target_compile_options(gputally_${folder} PRIVATE $<$<CONFIG:Release>:-Os>)
+  endif()
 endfunction()

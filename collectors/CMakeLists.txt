@@ -1,9 +1,9 @@
-gputally_library(demo SOURCES applications.cpp clients.cpp demo.cpp profiles.cpp USES gputally_metrics)
-gputally_library(ioreport
+gputally_library(demo SELDOM_RUN SOURCES applications.cpp clients.cpp demo.cpp profiles.cpp USES gputally_metrics)
+gputally_library(ioreport SELDOM_RUN
   SOURCES accelerator.cpp apple_gpu.cpp background.cpp channels.cpp core_foundation.cpp
           energy_model.cpp gpu_states.cpp hid.cpp ioreport.cpp registry.cpp smc.cpp
   USES gputally_metrics)
-gputally_library(xcode
+gputally_library(xcode SELDOM_RUN
   SOURCES archive.cpp counters_export.cpp delimited.cpp folder.cpp plist_limits.cpp
           replay_times.cpp stream_data.cpp trace_child.cpp trace_parent.cpp xcode.cpp
   USES gputally_metrics gputally_libplist)
@@ -12,7 +12,7 @@ gputally_library(nvml
   SOURCES background.cpp calls.cpp card.cpp gpm.cpp health.cpp history.cpp library.cpp links.cpp
           mig.cpp nvml.cpp probe.cpp processes.cpp sensors.cpp xid.cpp
   USES gputally_metrics)
-gputally_library(wddm
+gputally_library(wddm SELDOM_RUN
   SOURCES adl.cpp adl_sensors.cpp d3dkmt.cpp instances.cpp pdh.cpp usage.cpp wddm.cpp
   USES gputally_metrics)
 
@@ -41,7 +41,7 @@ gputally_library(drm
 add_library(gputally_gl_queries STATIC intel_gl/queries.cpp intel_gl/query_ring.cpp intel_gl/totals.cpp)
 target_link_libraries(gputally_gl_queries PUBLIC gputally_language)
 
-gputally_library(intel_gl SOURCES headless.cpp intel_gl.cpp USES gputally_gl_queries gputally_metrics)
+gputally_library(intel_gl SELDOM_RUN SOURCES headless.cpp intel_gl.cpp USES gputally_gl_queries gputally_metrics)
 
 target_link_libraries(gputally_collectors PUBLIC gputally_drm gputally_intel_gl)
 

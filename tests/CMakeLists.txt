@@ -129,10 +129,13 @@ add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE fuzz_targets)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
+add_executable(stock_exposer EXCLUDE_FROM_ALL bench/stock_exposer.cpp)
+target_link_libraries(stock_exposer PRIVATE gputally_metrics prometheus-cpp::pull)
+
 python_tests(collectors/demo demo)
 
 python_tests(cli options docs)
-python_tests(e2e faults formats prometheus server workloads)
+python_tests(e2e faults formats prometheus server soak upsets workloads)
 python_tests(report doctor status_page)
 if(GPUTALLY_TLS)
   unit_tests(security SOURCES passwords_test.cpp turnstile_test.cpp USES gputally_security)
@@ -140,10 +143,11 @@ if(GPUTALLY_TLS)
   python_tests(security modes web_config)
 endif()
 
-# These test files and builds, in which a sanitizer has nothing to find.
+# These test files and builds, or preload a library, so they do not go with a sanitizer.
 if(NOT GPUTALLY_SANITIZERS)
   python_tests(api perfdata_example session_example)
   python_tests(config rules)
+  python_tests(e2e clock)
   python_tests(deploy packages)
   python_tests(grafana dashboards)
   set_tests_properties(api/session_example PROPERTIES TIMEOUT 600 COST 100)

@@ -38,7 +38,7 @@ class ClientProbe : public Probe {
   void read(Depth depth, Reading& out) override {
     const auto holders = depth == Depth::passive ? std::nullopt : holders_->of(card_.name);
     if (!holders) return;
-    processes_.clear();
+
     std::map<std::string, Owned> owned;
     for (const auto& holder : *holders) add_holder(holder, out.time, owned);
 
@@ -52,6 +52,7 @@ class ClientProbe : public Probe {
     }
     if (card_.driver == "amdgpu") add_kfd_clients(vram_by_process, out);
     if (!card_.pci && !owned.empty()) check_profiling(out);
+    std::erase_if(processes_, [&](const auto& entry) { return entry.second.asked_at != out.time; });
     has_read_ = true;
   }
 
@@ -64,17 +65,33 @@ class ClientProbe : public Probe {
     Client client;
   };
 
-  const std::optional<Process>& process(Pid pid, Instant now) {
-    const auto [entry, is_new] = processes_.try_emplace(pid);
-    if (is_new) entry->second = namer_.describe(pid, now);
-    return entry->second;
+  struct Named {
+    Process process;
+    std::string client_id;  // while the pid holds it, it is the same process
+    Instant young_until;
+    Instant due;
+    Instant asked_at;
+  };
+
+  // A name and a cgroup mostly change just after a process starts, so later they are read seldom.
+  const Process& process(Pid pid, Instant now, const std::string& client_id) {
+    constexpr Seconds period{10};
+    Named& named = processes_[pid];
+    if (std::exchange(named.asked_at, now) == now) return named.process;
+    if (client_id.empty() || std::exchange(named.client_id, client_id) != client_id)
+      named.young_until = after(now, period);
+    if (now < named.young_until || now >= named.due) {
+      named.process = namer_.describe(pid, now).value_or(namer_.unknown(pid));
+      named.due = after(now, period);
+    }
+    return named.process;
   }
 
   void add_holder(const Holder& holder, Instant now, std::map<std::string, Owned>& owned) {
-    auto info = parse_fdinfo(
-        read_lines(card_.roots.procfs / to_string(holder.pid) / "fdinfo" / holder.descriptor));
+    auto info = parse_fdinfo(read_lines(fmt::format("{}/{}/fdinfo/{}", card_.roots.procfs.native(),
+                                                    to_string(holder.pid), holder.descriptor)));
     if (!info || (!info->pci_address.empty() && info->pci_address != card_.name)) return;
-    const Process owner = process(holder.pid, now).value_or(namer_.unknown(holder.pid));
+    const Process& owner = process(holder.pid, now, info->client.id);
     const Claim claim{is_broker(owner.workload.process) || owner.workload.process.empty(),
                       owner.start_time, holder.pid};
 
@@ -94,7 +111,7 @@ class ClientProbe : public Probe {
     }
     for (const auto& [pid, vram_bytes, copy_microseconds, compute_share] :
          read_kfd_processes(card_.roots, kfd_ids_)) {
-      const Process owner = process(pid, out.time).value_or(namer_.unknown(pid));
+      const Process& owner = process(pid, out.time, {});
       Client client{.id = fmt::format("kfd {} {}", to_string(pid), owner.start_time),
                     .workload = owner.workload,
                     .predates_exporter = !has_read_,
@@ -128,7 +145,7 @@ class ClientProbe : public Probe {
   RuntimePower power_;
   std::size_t holder_count_ = 0;
   bool has_read_ = false;
-  std::map<Pid, std::optional<Process>> processes_;  // as of this reading
+  std::map<Pid, Named> processes_;
   std::set<std::string> kfd_ids_;
   Instant next_topology_read_;
 };

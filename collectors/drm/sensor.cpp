@@ -27,8 +27,14 @@ Sensor::Sensor(const Path& folder, std::string name) {
 }
 
 std::optional<std::string> Sensor::bytes(Pass& pass) {
-  if (name_.empty()) return std::nullopt;
+  if (name_.empty() || pass.out.time < absent_until_) return std::nullopt;
   auto [contents, error] = file_.read();
+  // Looking for a file that this card lacks costs more than reading one.
+  constexpr int misses_before_pause = 10;
+  misses_ = error == std::errc::no_such_file_or_directory
+                ? std::min(misses_ + 1, misses_before_pause)
+                : 0;
+  if (misses_ == misses_before_pause) absent_until_ = after(pass.out.time, Seconds{3});
   unsupported_ = error && cause_of(error) == Cause::unsupported;
   if (!error) {
     ++pass.answers;

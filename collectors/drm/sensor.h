@@ -43,6 +43,8 @@ class Sensor {
   HeldFile file_;
   std::string name_;
   bool unsupported_ = true;
+  int misses_ = 0;
+  Instant absent_until_;
 };
 
 // A property of the hardware, which is read only until it has given a possible value.

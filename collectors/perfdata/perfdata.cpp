@@ -30,7 +30,7 @@ class FilesProbe : public Probe {
   void read(Depth depth, Reading& out) override {
     const auto publishers = publishers_->get();
     if (!publishers) return;
-    follow(*publishers, out.time);
+    if (std::exchange(last_publishers_, publishers) != publishers) follow(*publishers, out.time);
     if (depth != Depth::full) return;
     std::size_t dropped = 0;
     for (const Publisher& publisher : *publishers) dropped += report(publisher, out);
@@ -88,6 +88,7 @@ class FilesProbe : public Probe {
   Path procfs_;
   Settings settings_;
   std::shared_ptr<Publishers> publishers_;
+  std::shared_ptr<const std::vector<Publisher>> last_publishers_;
   FollowedFiles followed_;
   GlTotals gl_;
   std::vector<std::uint64_t> buffer_;

@@ -6,10 +6,9 @@
 #include <future>
 #include <thread>
 
-#include <spdlog/spdlog.h>
-
 #include "cli/exporter.h"
 #include "exposition/reference.h"
+#include "host/log.h"
 #include "host/signals.h"
 #include "http/health_check.h"
 #include "http/server.h"
@@ -24,7 +23,7 @@ constexpr Seconds longest_stop{0.6};
 
 void hint_if_no_gpu(Sampler& sampler) {
   if (sampler.wait_for_discovery(after(Clock::now(), longest_discovery)) && !sampler.has_gpus()) {
-    spdlog::warn("no GPU found; run with --demo to see a simulated machine");
+    log_line(LogLevel::warn, "no GPU found; run with --demo to see a simulated machine");
   }
 }
 
@@ -68,14 +67,14 @@ void serve(const Options& options) {
         return response;
       });
   for (const auto& address : server->addresses()) {
-    spdlog::info("gputally {} listening on {}://{}{}", version, tls == nullptr ? "http" : "https",
-                 address.text(), options.metrics_path);
+    log_line(LogLevel::info, "gputally {} listening on {}://{}{}", version,
+             tls == nullptr ? "http" : "https", address.text(), options.metrics_path);
   }
   std::thread hint([&] { hint_if_no_gpu(exporter.sampler()); });
 
   wait_for_stop_request();
   stop_or_exit(exporter.sampler(), [&] {
-    spdlog::info("stopping");
+    log_line(LogLevel::info, "stopping");
     hint.join();
     server.reset();
   });
@@ -104,8 +103,7 @@ void snapshot(const Options& options) {
 }
 
 void doctor(const Options& options) {
-  if (options.log.level != LogLevel::debug)
-    spdlog::set_level(spdlog::level::err);  // it says it all
+  if (options.log.level != LogLevel::debug) log_sink = nullptr;  // the report says it all
   Exporter exporter(options);
   prime(exporter.sampler(), options.policy);
   const Snapshot gpus = take_snapshot(exporter.sampler());

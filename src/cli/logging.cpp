@@ -40,6 +40,10 @@ class LevelAndMessage : public spdlog::custom_flag_formatter {
   LogFormat style_;
 };
 
+spdlog::level::level_enum spdlog_level(LogLevel level) {
+  return static_cast<spdlog::level::level_enum>(spdlog::level::debug + static_cast<int>(level));
+}
+
 spdlog::sink_ptr make_sink() {
 #ifdef _WIN32
   if (is_service()) return std::make_shared<spdlog::sinks::win_eventlog_sink_mt>("gputally");
@@ -69,9 +73,13 @@ void start_logging(const LogSettings& settings) {
                                                       : "time=%Y-%m-%dT%T.%eZ %*");
   auto logger = std::make_shared<spdlog::logger>("gputally", make_sink());
   logger->set_formatter(std::move(formatter));
-  logger->set_level(static_cast<spdlog::level::level_enum>(spdlog::level::debug +
-                                                           static_cast<int>(settings.level)));
-  spdlog::set_default_logger(std::move(logger));
+  logger->set_level(spdlog_level(settings.level));
+  // Never destroyed, as a thread that was stuck in a driver may log at any time.
+  static auto* const current = new std::shared_ptr<spdlog::logger>;
+  *current = std::move(logger);
+  log_sink = [](LogLevel level, std::string_view message) {
+    (*current)->log(spdlog_level(level), message);
+  };
 }
 
 }  // namespace gputally

@@ -3,9 +3,10 @@
 
 #include <string_view>
 
+#include "host/log.h"
+
 namespace gputally {
 
-enum class LogLevel { debug, info, warn, error };
 enum class LogFormat { logfmt, json };
 
 struct LogSettings {

@@ -1,8 +1,7 @@
 #include <cstdlib>
 
-#include <spdlog/spdlog.h>
-
 #include "cli/commands.h"
+#include "host/log.h"
 #include "host/process.h"
 #include "host/signals.h"
 
@@ -21,7 +20,7 @@ int main(int argc, char** argv) {
       }
       return EXIT_SUCCESS;
     } catch (const std::exception& error) {
-      spdlog::error("{}", error.what());
+      log_line(LogLevel::error, "{}", error.what());
       exit_now(EXIT_FAILURE);
     }
   });

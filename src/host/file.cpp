@@ -42,12 +42,22 @@ Contents HeldFile::read() {
   return {.error = error};
 }
 
-std::string read_text(const Path& path) { return std::string(trim(HeldFile(path).read().bytes)); }
+void throw_if_exhausted(std::error_code error) {
+  if (error == std::errc::too_many_files_open || error == std::errc::too_many_files_open_in_system)
+    throw std::system_error(error);
+}
+
+std::string read_text(const Path& path) {
+  const auto [text, error] = HeldFile(path).read();
+  throw_if_exhausted(error);
+  return std::string(trim(text));
+}
 
 std::string read_lines(const Path& path) {
-  auto text = HeldFile(path).read().bytes;
+  auto [text, error] = HeldFile(path).read();
+  throw_if_exhausted(error);
   if (text.size() == page_bytes) text.resize(text.rfind('\n') + 1);
-  return text;
+  return std::move(text);
 }
 
 std::string read_whole(const Path& path, std::size_t max_mib) {
@@ -92,8 +102,10 @@ std::vector<std::string> list_names(const Path& folder, std::error_code& error) 
 }
 
 std::vector<std::string> list_names(const Path& folder) {
-  std::error_code ignored;
-  return list_names(folder, ignored);
+  std::error_code error;
+  auto names = list_names(folder, error);
+  throw_if_exhausted(error);
+  return names;
 }
 
 std::vector<unsigned> list_numbered(const Path& folder, std::string_view prefix,

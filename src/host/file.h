@@ -1,4 +1,4 @@
-// Reading the small files and folders of sysfs and procfs. Nothing here throws on an I/O error.
+// Reading the small files and folders of sysfs and procfs. An I/O error throws only where stated.
 // An object belongs to one thread at a time.
 #pragma once
 
@@ -67,7 +67,12 @@ std::error_code last_error();
 Descriptor open_to_read(const Path::value_type* path);
 std::ptrdiff_t read_from_start(const Descriptor& file, std::span<char> buffer);
 
-// The trimmed contents; empty when unreadable.
+// Throws std::system_error where the error is ours and not the file's: no descriptor is left.
+// Taking it for "no such file" would give a GPU without sensors, or one without clients.
+void throw_if_exhausted(std::error_code error);
+
+// The trimmed contents; empty when unreadable. It throws if exhausted, as do the next one and the
+// listings that return no error.
 std::string read_text(const Path& path);
 
 // As read_text, for a file that may be longer: a line that the limit cut short is left out.

@@ -1,7 +1,10 @@
 #include <fcntl.h>
 #include <malloc.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <array>
 
 #include "host/file.h"
 #include "host/process.h"
@@ -20,14 +23,20 @@ std::optional<double> count_descriptors() {
   struct stat folder {};
   if (::stat("/proc/self/fd", &folder) != 0) return std::nullopt;
   if (folder.st_size > 0) return static_cast<double>(folder.st_size);  // Linux 6.2 and later
-  return static_cast<double>(list_names("/proc/self/fd").size()) - 1;  // less the listing's own
+  std::error_code error;
+  const auto names = list_names("/proc/self/fd", error);
+  if (error) return std::nullopt;
+  return static_cast<double>(names.size()) - 1;  // less the listing's own
 }
 
 }  // namespace
 
 void add_memory_and_descriptors(ProcessUsage& usage) {
   usage.open_descriptors = count_descriptors();
-  const auto statm = read_text("/proc/self/statm");
+  static const Descriptor file = open_to_read("/proc/self/statm");
+  std::array<char, 128> buffer{};
+  read_from_start(file, std::span(buffer).first(buffer.size() - 1));
+  const std::string_view statm = buffer.data();
   if (const auto pages = split(statm, " "); pages.size() >= 2) {
     usage.virtual_bytes = pages_to_bytes(pages[0]);
     usage.resident_bytes = pages_to_bytes(pages[1]);
@@ -38,6 +47,9 @@ std::string own_executable() { return "/proc/self/exe"; }
 
 void tune_process() {
   raise_descriptor_limit();
+  // Our threads then preempt neither the workloads nor each other when they wake.
+  if (const sched_param none{}; ::sched_getscheduler(0) == SCHED_OTHER)
+    ::sched_setscheduler(0, SCHED_BATCH, &none);
   // Growing the descriptor table later, with threads running, waits out an RCU grace period.
   const Descriptor reserve(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 1000));
 #ifdef __GLIBC__

@@ -49,6 +49,7 @@ std::error_code for_each_open_file(const Path& procfs, Pid pid,
         if (length > 0) visit({entry.d_name, {target.data(), static_cast<std::size_t>(length)}});
         if (length < 0 && errno == EACCES) denied = last_error();
       });
+  throw_if_exhausted(error);
   return error ? error : denied;
 }
 

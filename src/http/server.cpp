@@ -4,8 +4,8 @@
 #include <span>
 
 #include <civetweb.h>
-#include <spdlog/spdlog.h>
 
+#include "host/log.h"
 #include "host/network.h"
 #include "host/text.h"
 
@@ -48,8 +48,13 @@ void send(mg_connection* connection, const Response& response, bool with_body) {
       "X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n",
       response.status, mg_get_response_code_text(connection, response.status),
       response.content_type, response.body.size(), response.headers);
-  if (with_body) message += response.body;
+  // A small body shares the head's packet; a large one is not worth a copy.
+  const std::string_view body = with_body ? std::string_view(response.body) : "";
+  const auto first = body.substr(0, 65536);
+  message += first;
   mg_write(connection, message.data(), message.size());
+  if (body.size() > first.size())
+    mg_write(connection, body.data() + first.size(), body.size() - first.size());
 }
 
 }  // namespace
@@ -68,7 +73,7 @@ Server::Server(const std::vector<ListenAddress>& addresses, void* tls_context, H
   // clang-format off
   std::array<const char*, 13> options{
       "listening_ports", port_list.c_str(),
-      "num_threads", "128",
+      "num_threads", "112",
       "request_timeout_ms", "2000",
       "max_request_size", "16384",
       "tcp_nodelay", "1",
@@ -110,7 +115,7 @@ int Server::on_request(mg_connection* connection) {
   try {
     response = static_cast<Server*>(info.user_data)->handler_(request);
   } catch (const std::exception& error) {
-    spdlog::error("cannot answer a request: {}", error.what());
+    log_line(LogLevel::error, "cannot answer a request: {}", error.what());
     response = {.status = 500, .body = "Internal error; see the log.\n"};
   }
   send(connection, response, request.method != "HEAD");
@@ -119,7 +124,7 @@ int Server::on_request(mg_connection* connection) {
 
 int Server::on_log_message(const mg_connection* /*connection*/, const char* message) {
   if (first_message.empty()) first_message = message;
-  spdlog::debug("http: {}", message);
+  log_line(LogLevel::debug, "http: {}", message);
   return 1;
 }
 

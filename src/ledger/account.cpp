@@ -37,6 +37,8 @@ void Account::detach(Rank rank, Instant now) {
 }
 
 Account::Series* Account::claim(Rank rank, const SeriesKey& key, Instant now) {
+  ever_given_.set(key.metric.index());
+  feeds_.at(rank).ever_given.set(key.metric.index());
   Series& series = families_[key.metric.index()][key.labels];
   if (rank > series.owner) return nullptr;
   series.owner = rank;
@@ -139,8 +141,9 @@ void Account::post_count(Rank rank, const Fact<double>& count, Instant now) {
 // A total that cannot be read is withheld too, since standing still would read as a rate of 0.
 // While the GPU is lost or suspended, gpu_up and gpu_suspended say why it stands, and it is kept.
 void Account::withdraw_unnamed(Rank rank, const Statement& statement) {
+  const FamilySet& own = feeds_.at(rank).ever_given;
   for (std::size_t index = 0; index < families_.size(); ++index) {
-    if (families_[index].empty()) continue;
+    if (!own[index]) continue;
     if (statement.state != State::awake && Metric::at(index)->is_history()) continue;
     for (auto& [labels, series] : families_[index]) {
       if (series.owner == rank && series.given_at != statement.time) series.given = false;
@@ -232,7 +235,7 @@ void Account::visit(Metric metric, const RowVisitor& visitor) const {
   for (const auto& [key, value] : status_) {
     if (key.metric == metric) visitor({metric, gpu_, gpu_label_, key.labels, value});
   }
-  if (families_[metric.index()].empty()) return;
+  if (!ever_given_[metric.index()]) return;
   if (metric->type() == Type::summary) return visit_summary(metric, visitor);
   for (const auto& [labels, series] : families_[metric.index()]) {
     if (const auto value = shown_value(metric, series))

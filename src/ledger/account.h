@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <functional>
 #include <limits>
 #include <map>
@@ -50,8 +51,11 @@ class Account {
  private:
   static constexpr Rank nobody{std::numeric_limits<int>::max()};
 
+  using FamilySet = std::bitset<catalogue.size()>;
+
   struct Feed {
     std::string source;
+    FamilySet ever_given;
     Identity identity;
     Identity learned;            // from the device itself
     std::optional<State> state;  // empty before the first statement
@@ -87,6 +91,7 @@ class Account {
   std::string gpu_label_;
   std::map<Rank, Feed> feeds_;
   std::array<std::map<std::string, Series>, catalogue.size()> families_;
+  FamilySet ever_given_;  // spares a scrape most of that array
   EnergySplit energy_split_;
   Trend trend_;
   Instant prepared_at_;

@@ -1,6 +1,6 @@
 #include "sampling/fault_log.h"
 
-#include "sampling/log.h"
+#include "host/log.h"
 
 namespace gputally {
 
@@ -9,12 +9,11 @@ void FaultLog::update(const std::vector<Note>& faults) {
   for (const Note& fault : faults) {
     if (!current.emplace(fault.what, fault.cause).second) continue;
     if (open_.contains(fault.what) && open_.at(fault.what) == fault.cause) continue;
-    log_line(fault.cause == Cause::unsupported ? spdlog::level::info : spdlog::level::warn,
-             subject_ + ": " + fault.sentence());
+    log_line(fault.cause == Cause::unsupported ? LogLevel::info : LogLevel::warn, "{}: {}",
+             subject_, fault.sentence());
   }
   for (const auto& [what, cause] : open_) {
-    if (!current.contains(what))
-      log_line(spdlog::level::info, subject_ + ": " + what + " no longer fails");
+    if (!current.contains(what)) log_line(LogLevel::info, "{}: {} no longer fails", subject_, what);
   }
   open_ = std::move(current);
 }

@@ -17,7 +17,9 @@ Reader::Reader(std::string_view source, Device device, const Policy& policy,
 Reading Reader::read_probe(Depth depth) {
   Reading reading{.time = clock_()};
   reading.elapsed = meter_.unbroken_time(reading.time);
+  reading.gauges.reserve(most_gauges_);
   probe_->read(depth, reading);
+  most_gauges_ = std::max(most_gauges_, reading.gauges.size() + 8);  // the meter adds some
   return reading;
 }
 

@@ -33,6 +33,7 @@ class Reader {
   FaultLog loss_log_;
   FaultLog notes_log_;
   DeviceHealth health_;
+  std::size_t most_gauges_ = 0;
 };
 
 }  // namespace gputally

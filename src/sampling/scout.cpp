@@ -1,6 +1,6 @@
 #include "sampling/scout.h"
 
-#include "sampling/log.h"
+#include "host/log.h"
 
 namespace gputally {
 
@@ -98,16 +98,15 @@ void Scout::reconcile(std::vector<Device> devices) {
     }
     added.push_back(std::make_shared<Worker>(context_, feed, device));
     if (added.back()->is_gpu()) {
-      log_line(spdlog::level::info,
-               fmt::format("{} {}: found {}", context_.name, feed.gpu,
-                           device.identity.model.empty() ? "a GPU" : device.identity.model));
+      log_line(LogLevel::info, "{} {}: found {}", context_.name, feed.gpu,
+               device.identity.model.empty() ? "a GPU" : device.identity.model);
     }
     active.emplace(feed, added.back());
   }
   for (const auto& worker : added) worker->start();
   for (const auto& [feed, worker] : known) {
     if (worker->is_gpu())
-      log_line(spdlog::level::warn, fmt::format("{} {}: the GPU is gone", context_.name, feed.gpu));
+      log_line(LogLevel::warn, "{} {}: the GPU is gone", context_.name, feed.gpu);
     worker->request_stop();
     context_.ledger->detach(feed, Clock::now());
   }

@@ -89,9 +89,10 @@ void Worker::run() {
     lock.unlock();
 
     if (device) reader.emplace(context_.name, std::move(*device), context_.policy);
-    const bool is_tick = call.start >= next_tick;
+    // A scrape's reading just before a tick takes its place, which saves a wake-up.
+    const bool is_tick = call.start >= after(next_tick, device ? Seconds{0} : -interval / 2);
     take_reading(*reader, call, is_tick);
-    if (is_tick) next_tick = tick_after(Clock::now(), interval);
+    if (is_tick) next_tick = tick_after(std::max(Clock::now(), next_tick), interval);
   }
 }
 

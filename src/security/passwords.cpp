@@ -1,11 +1,9 @@
 #include "security/passwords.h"
 
 #include <crypt.h>
-#include <openssl/crypto.h>
-#include <openssl/evp.h>
-#include <openssl/sha.h>
 
 #include "host/text.h"
+#include "security/openssl.h"
 
 namespace gputally {
 namespace {
@@ -24,8 +22,9 @@ std::string decode_basic(std::string_view authorization) {
   const auto words = split(authorization, " ");
   if (words.size() != 2 || to_lower(words[0]) != "basic") return {};
   std::string text(words[1].size(), '\0');
-  const int length = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                                     as_bytes(words[1]), static_cast<int>(words[1].size()));
+  const int length =
+      openssl().EVP_DecodeBlock(reinterpret_cast<unsigned char*>(text.data()), as_bytes(words[1]),
+                                static_cast<int>(words[1].size()));
   if (length <= 0) return {};
   const auto padding = words[1].size() - 1 - words[1].find_last_not_of('=');
   text.resize(static_cast<std::size_t>(length) - std::min<std::size_t>(padding, 2));
@@ -35,7 +34,7 @@ std::string decode_basic(std::string_view authorization) {
 bool matches(const std::string& password, const std::string& hash) {
   crypt_data scratch{};
   const char* result = ::crypt_rn(password.c_str(), hash.c_str(), &scratch, sizeof scratch);
-  return result != nullptr && CRYPTO_memcmp(result, hash.data(), hash_length) == 0;
+  return result != nullptr && openssl().CRYPTO_memcmp(result, hash.data(), hash_length) == 0;
 }
 
 // It computes one hash of each cost in use, whoever is named, so that the time tells nothing.
@@ -75,7 +74,7 @@ Passwords::Verdict Passwords::check(const Users& users, std::string_view authori
 
   Digest digest{};
   const std::string claim = (hash.empty() ? std::string(hash_length, '-') : hash) + password;
-  SHA256(as_bytes(claim), claim.size(), digest.data());
+  openssl().SHA256(as_bytes(claim), claim.size(), digest.data());
   if (is_proven(digest)) return Verdict::right;
 
   const bool was_checked = turnstile_.pass(address, [&] {

@@ -25,7 +25,7 @@ class Passwords {
 
   bool is_proven(const Digest& digest);
 
-  Turnstile turnstile_{64};  // half of the server's threads
+  Turnstile turnstile_{56};  // half of the server's threads
   std::mutex mutex_;
   std::set<Digest> proven_;  // of a hash with its password
 };

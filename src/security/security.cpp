@@ -1,7 +1,6 @@
 #include "security/security.h"
 
-#include <spdlog/spdlog.h>
-
+#include "host/log.h"
 #include "host/time.h"
 #include "security/passwords.h"
 #include "security/tls.h"
@@ -15,7 +14,7 @@ class FileGuard : public Guard {
       : file_(std::move(file)),
         settings_(prepare(read_web_config(file_))),
         listener_(settings_->tls) {
-    if (listener_) SSL_CTX_set_client_hello_cb(listener_.get(), on_client_hello, this);
+    if (listener_) openssl().SSL_CTX_set_client_hello_cb(listener_.get(), on_client_hello, this);
   }
 
   void* tls_context() override { return listener_.get(); }
@@ -85,12 +84,12 @@ class FileGuard : public Guard {
       }
       if (config != old) {
         settings_ = prepare(config);
-        spdlog::info("{}: reloaded", file_.string());
+        log_line(LogLevel::info, "{}: reloaded", file_.string());
       }
       failure_.clear();
     } catch (const std::runtime_error& error) {
       if (std::exchange(failure_, error.what()) != error.what())
-        spdlog::error("keeping the last good web configuration: {}", failure_);
+        log_line(LogLevel::error, "keeping the last good web configuration: {}", failure_);
     }
   }
 
@@ -106,6 +105,7 @@ class FileGuard : public Guard {
 }  // namespace
 
 std::unique_ptr<Guard> load_guard(const Path& web_config) {
+  openssl();  // so that its absence stops start-up
   return std::make_unique<FileGuard>(web_config);
 }
 

@@ -1,10 +1,9 @@
 // OpenSSL's server contexts. Any thread.
 #pragma once
 
-#include <openssl/ssl.h>
-
 #include <memory>
 
+#include "security/openssl.h"
 #include "security/web_config.h"
 
 namespace gputally {

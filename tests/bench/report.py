@@ -7,24 +7,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.machines import NodeExporter, StockExposer, make_cards, with_clients, with_eight_h100s, with_publishers
 from bench.measure import (child_cpu_ms, idle_percents, idle_processes, ms_to_first_answer, ms_to_stop, rss_mib, scrape_costs_ms,
                            series)
 from fakes.gl_program import GlProgram, fake_driver, mesa_iris
 from fakes.jvm import Jvm, jstat
-from fakes.nvidia import H100, NvidiaMachine
-from fakes.procfs import add_pod, add_process
 from fakes.sysfs import Card
-from support.harness import BINARY, CLEAN_ENVIRONMENT, Exporter, Program, eventually
-from support.prometheus import free_port
-
-
-class NodeExporter(Program):
-    def __init__(self, sysfs):
-        self.port = free_port()
-        super().__init__(["prometheus-node-exporter", f"--web.listen-address=127.0.0.1:{self.port}",
-                          f"--path.sysfs={sysfs}", "--collector.disable-defaults", "--collector.drm",
-                          "--collector.hwmon"])
-        self.wait_for_log("Listening on")
+from support.harness import BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
+from support.prometheus import Prometheus, free_port
 
 
 def row(measure, *values):
@@ -33,12 +23,6 @@ def row(measure, *values):
 
 def heading(*columns):
     print("\n| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
-
-
-def make_cards(folder, count):
-    for number in range(count):
-        Card(folder, number)
-    return f"--path.sysfs={folder}"
 
 
 def beside_node_exporter(folder, options):
@@ -51,23 +35,35 @@ def beside_node_exporter(folder, options):
             row(measure, mine, theirs, mine / theirs)
 
 
+def beside_stock_exposer(folder, options):
+    heading("Workloads", "Series", "Serving, ms", "With collecting, ms", "Stock Exposer, ms", "Ratio", "With collecting")
+    for count in (1000, 10000):
+        with with_clients(folder / str(count), count) as ours, StockExposer(folder, ours) as peer:
+            time.sleep(12)  # young processes are looked at more often
+            (background,) = idle_percents([ours], 20)
+            start = time.monotonic()
+            (mine,) = scrape_costs_ms([ours], options.scrapes)
+            serving = mine - background * 10 * (time.monotonic() - start) / options.scrapes
+            (theirs,) = scrape_costs_ms([peer], options.scrapes // 5)
+            row(f"{count:,}", series(ours), serving, mine, theirs, serving / theirs, mine / theirs)
+
+
 def growth(folder, options):
-    with Exporter(make_cards(folder / "8", 8)) as few, Exporter(make_cards(folder / "80", 80)) as many:
-        both = (few, many)
-        heading("gputally", "8 cards", "80 cards", "Ratio")
-        for measure, (small, large) in {
-                "CPU per scrape, ms": scrape_costs_ms(both, options.scrapes),
-                "CPU between scrapes, % of a core": idle_percents(both, options.idle_seconds),
-                "RSS, MiB": [rss_mib(program) for program in both]}.items():
-            row(measure, small, large, large / small)
+    for name, count, start in (("cards", 8, lambda place, count: Exporter(make_cards(place, count))),
+                               ("clients", 1000, with_clients), ("JVMs", 25, with_publishers)):
+        with start(folder / name / "few", count) as few, start(folder / name / "many", 10 * count) as many:
+            both = (few, many)
+            heading(name, f"{count:,}", f"{10 * count:,}", "Ratio")
+            for measure, (small, large) in {
+                    "Series": [series(program) for program in both],
+                    "CPU between scrapes, % of a core": idle_percents(both, options.idle_seconds),
+                    "CPU per scrape, ms": scrape_costs_ms(both, options.scrapes // 2),
+                    "RSS, MiB": [rss_mib(program) for program in both]}.items():
+                row(measure, small, large, large / small)
 
 
 def nvidia(folder, options):
-    machine = NvidiaMachine(folder, 8, H100 | {"Compute": "1 100 0 2 100 0", "ProcessUtilization": "1 30 0 0 2 10 0 0"})
-    for pid in (1, 2):
-        add_process(folder / "proc", pid, "python", add_pod(folder / "log", pid, "team", f"pod-{pid}"))
-    with machine.exporter(interval="1s") as exporter:
-        exporter.scrape_when(lambda page: page.find("gpu_sm_active_seconds_total"))
+    with with_eight_h100s(folder) as exporter:
         heading("8 fake H100s, 18 NVLinks and 2 pods each", "gputally")
         row("Series", series(exporter))
         row("CPU per scrape, ms", *scrape_costs_ms([exporter], options.scrapes))
@@ -126,8 +122,31 @@ def start_and_stop(folder, options):
     row("SIGTERM to exit, with a stuck GPU", stuck)
 
 
+def fleet(folder, options):
+    """A real Prometheus scrapes one exporter under 1,250 names, for ten minutes."""
+    with with_eight_h100s(folder) as exporter:
+        hosts = [{"targets": [f"127.0.0.1:{exporter.port}"], "labels": {"instance": f"host-{n}"}} for n in range(1250)]
+        with Prometheus(folder, {"gputally": (exporter.port, "15s", {"static_configs": hosts})},
+                        rule_files=[str(REPOSITORY / f"config/prometheus/{name}.yml") for name in ("alerts", "fleet")],
+                        **{"global": {"evaluation_interval": "1m"}}) as prometheus:
+            time.sleep(360)
+            (cpu,) = idle_percents([prometheus], 240)
+            own = Page(parse_text(request(prometheus.port).body.decode()))
+            heading("Prometheus, 10,000 H100s", "Value")
+            row("GPUs up", prometheus.value("sum(instance:gpu_up:sum)"))
+            row("Series", own.value("prometheus_tsdb_head_series"))
+            row("CPU, % of a core", cpu)
+            row("RSS, MiB", rss_mib(prometheus))
+            row("All rules once, s", sum(sample.value for sample in own.find("prometheus_rule_group_last_duration_seconds")))
+            for query in ("sum(rate(gpu_busy_seconds_total[5m]))", "sum(instance:gpu_busy_seconds:rate5m)"):
+                start = time.monotonic()
+                prometheus.query(query)
+                row(f"{query}, ms", (time.monotonic() - start) * 1e3)
+
+
 def main():
-    parts = {part.__name__: part for part in (beside_node_exporter, growth, nvidia, process_tracking, applications, start_and_stop)}
+    parts = {part.__name__: part for part in (beside_node_exporter, beside_stock_exposer, growth, nvidia, process_tracking,
+                                              applications, start_and_stop, fleet)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--scrapes", type=int, default=100)
@@ -135,7 +154,7 @@ def main():
     options = parser.parse_args()
     del CLEAN_ENVIRONMENT["GPUTALLY_COLLECTOR_PERFDATA"]  # as users run it
     for name, part in parts.items():
-        if options.only in (None, name):
+        if options.only == name or (options.only is None and part != fleet):
             with tempfile.TemporaryDirectory() as folder:
                 part(Path(folder), options)
 

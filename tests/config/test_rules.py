@@ -153,7 +153,7 @@ class Rules(TestCase):
 
     def test_every_family_in_a_rule_exists(self):
         known = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
-        named = {name for file in FOLDER.glob("*.yml") for name in re.findall(r"\b(?:gpu|gputally)_\w+", file.read_text())}
+        named = {name for file in FOLDER.glob("*.yml") for name in re.findall(r"(?<![:\w])(?:gpu|gputally)_\w+", file.read_text())}
         self.assertIn("gpu_up", named)
         self.assertEqual(named - known, set())
 

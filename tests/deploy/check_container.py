@@ -9,6 +9,7 @@ import yaml
 
 from deploy.captured import VRAM_USED, rx6900xt
 from deploy.check_kubernetes import render
+from fakes.certificates import TLS, client, issue
 from fakes.jvm import Jvm
 from fakes.nvidia import NvidiaMachine, library
 from support.example import call
@@ -71,6 +72,14 @@ class Image(TestCase):
                             f"--env=LD_PRELOAD={needed}", *(f"--volume={libraries}/{name}:{libraries}/{name}:ro" for name in ("libstdc++.so.6", "libgcc_s.so.1"))]) as container:
                 self.assertEqual(container.scrape().value("gpu_power_watts"), 300.5)
                 self.assertNotIn("cannot be preloaded", container.log())
+
+    def test_it_serves_tls(self):
+        issue(self.folder, "server")
+        (self.folder / "web.yml").write_text(TLS)
+        call("chmod", "-R", "a+rX", self.folder)
+        with Container([f"--volume={self.folder}:/etc/gputally:ro", "--env=GPUTALLY_WEB_CONFIG_FILE=/etc/gputally/web.yml"]) as container:
+            self.assertEqual(container.request(tls=client(self.folder, "server")).status, 200)
+            call(*PODMAN, "healthcheck", "run", container.name)
 
     def test_the_charts_capabilities_reach_the_process(self):
         context = yaml.safe_load(render())["spec"]["template"]["spec"]["containers"][0]["securityContext"]

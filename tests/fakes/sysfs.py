@@ -20,7 +20,7 @@ class Card:
         self.hwmon = f"hwmon/hwmon{number}"
         self.set({"uevent": f"DRIVER=amdgpu\nPCI_ID=1002:73BF\nPCI_SLOT_NAME={self.address}"})
         self.set(typical_files() if files is None else files)
-        self._links = []
+        self._links, self._release = [], []
         for kind, name in (("drm", f"card{number}"), ("hwmon", f"hwmon{number}")):
             (self.device / kind / name).mkdir(parents=True, exist_ok=True)
             (self.device / kind / name / "device").symlink_to(self.device)
@@ -39,7 +39,13 @@ class Card:
     def hang(self, name):
         """Opening a FIFO blocks, as a call into a stuck driver does."""
         os.mkfifo(self.path(".fifo"))
+        os.link(self.path(".fifo"), self.path(".hung"))
         self.path(".fifo").replace(self.path(name))
+
+    def resume(self, name, contents):
+        self.set({name: contents})
+        self._release.append(os.fdopen(os.open(self.path(".hung"), os.O_RDWR), "rb"))  # a writer lets the opening return
+        self.path(".hung").unlink()
 
     def unplug(self):
         for link in self._links:

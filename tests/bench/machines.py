@@ -1,0 +1,62 @@
+"""The machines and the peers of the benchmark."""
+
+from fakes.nvidia import H100, NvidiaMachine
+from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
+from fakes.procfs import add_pod, add_process
+from fakes.sysfs import Card
+from support.harness import BUILD, Exporter, Program, eventually
+from support.prometheus import free_port
+
+
+class NodeExporter(Program):
+    def __init__(self, sysfs):
+        self.port = free_port()
+        super().__init__(["prometheus-node-exporter", f"--web.listen-address=127.0.0.1:{self.port}",
+                          f"--path.sysfs={sysfs}", "--collector.disable-defaults", "--collector.drm",
+                          "--collector.hwmon"])
+        self.wait_for_log("Listening on")
+
+
+class StockExposer(Program):
+    def __init__(self, folder, like):
+        """Serves the series that the exporter `like` has now."""
+        self.port = free_port()
+        (folder / "page").write_bytes(like.request().body)
+        super().__init__([BUILD / "tests/stock_exposer", f"127.0.0.1:{self.port}", folder / "page"])
+        self.wait_for_log("ready")
+
+
+def make_cards(folder, count):
+    for number in range(count):
+        Card(folder, number)
+    return f"--path.sysfs={folder}"
+
+
+def once_it_shows(exporter, text, times):
+    eventually(lambda: exporter.request().body.count(text) >= times, seconds=120)
+    return exporter
+
+
+def with_clients(folder, count):
+    """One card. Each client is in a pod of its own, and has five series."""
+    card = Card(folder / "sys", 0)
+    for pid in range(1, count + 1):
+        fdinfo = (f"drm-driver:\tamdgpu\ndrm-pdev:\t{card.address}\ndrm-client-id:\t{pid}\ndrm-memory-vram:\t{pid * 37} KiB\n"
+                  f"drm-memory-gtt:\t{pid * 11} KiB\ndrm-engine-gfx:\t{pid} ns\ndrm-engine-compute:\t{pid} ns")
+        add_process(folder / "proc", pid, "python", add_pod(folder / "log", pid, "team", f"pod-{pid}"), {3: ("/dev/dri/card0", fdinfo)})
+    exporter = Exporter(f"--path.sysfs={folder}/sys", f"--path.procfs={folder}/proc", f"--path.logs={folder}/log", "--workloads.max-groups=10000")
+    return once_it_shows(exporter, b"\ngpu_process_busy_seconds_total", 2 * count)
+
+
+def with_publishers(folder, count):
+    """Made-up JVMs with 30 counters each."""
+    for pid in range(1, count + 1):
+        add_publisher(folder, pid, perfdata(*(entry(f"app.counter{n}", pid * n, EVENTS, MONOTONIC) for n in range(30))))
+    return once_it_shows(Exporter(f"--path.procfs={folder}"), b"\nperfdata_events_total", 30 * count)
+
+
+def with_eight_h100s(folder):
+    machine = NvidiaMachine(folder, 8, H100 | {"Compute": "1 100 0 2 100 0", "ProcessUtilization": "1 30 0 0 2 10 0 0"})
+    for pid in (1, 2):
+        add_process(folder / "proc", pid, "python", add_pod(folder / "log", pid, "team", f"pod-{pid}"))
+    return once_it_shows(machine.exporter(interval="1s"), b"\ngpu_sm_active_seconds_total", 8)

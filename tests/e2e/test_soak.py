@@ -1,0 +1,76 @@
+"""Three scrapers on a chaotic machine. SOAK_SECONDS and SOAK_SEED change the run."""
+
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from bench.measure import rss_mib
+from fakes.chaos import Chaos
+from support.harness import OPENMETRICS, Page, TestCase, eventually, main, parse_openmetrics, parse_text
+
+SECONDS, SEED = float(os.environ.get("SOAK_SECONDS", 20)), int(os.environ.get("SOAK_SEED", 1))
+SCRAPE_TIMEOUT = 10  # Prometheus's default
+SCRAPERS = [(OPENMETRICS | {"Accept-Encoding": "gzip"}, parse_openmetrics), ({}, parse_text),
+            ({"X-Prometheus-Scrape-Timeout-Seconds": "1"}, parse_text)]
+
+
+class Soak(TestCase):
+    def scrape_until_done(self, exporter, headers, parse):
+        """Returns the time of each scrape, and the families that it saw."""
+        totals, times = {}, []
+        while not self.done.wait(1):
+            start = time.monotonic()
+            body = exporter.request(headers=headers).body
+            times.append(time.monotonic() - start)
+            page, uptime = Page(parse(body.decode())), time.monotonic() - self.start
+            for sample in page.samples:
+                if sample.name.endswith(("_total", "_count", "_sum")):
+                    key = sample.name, tuple(sample.labels.items())
+                    self.assertGreaterEqual(sample.value, totals.get(key, 0), key)
+                    totals[key] = sample.value
+            for gpu, busy in page.values("gpu_busy_seconds_total", "gpu").items():
+                self.assertLess(busy + (page.value("gpu_idle_seconds_total", gpu=gpu) or 0), uptime + 1, gpu)
+                self.assertLess(page.value("gpu_energy_joules_total", gpu=gpu) or 0, 301 * uptime, gpu)
+            self.assertEqual(exporter.request("/").status, 200)
+        return times, {name for name, labels in totals}
+
+    def at_rest(self, exporter, chaos):
+        """Threads, descriptors and RSS, once every GPU is back and every program has gone."""
+        chaos.heal()
+        eventually(lambda: (page := exporter.scrape()) and len(page.find("gpu_fan_speed_rpm")) == 4 and len(page.find("gpu_sm_active_seconds_total")) == 2
+                   and all(sample.value for sample in page.find("gpu_up")) and not page.find("perfdata_events_total"), seconds=60)
+        counts = [[len(list(Path(f"/proc/{exporter.process.pid}/{kind}").iterdir())) for kind in ("task", "fd")] for _ in range(20) if not time.sleep(0.1)]
+        return *map(min, zip(*counts)), rss_mib(exporter)
+
+    def test_every_scrape_is_right_and_nothing_grows(self):
+        chaos, self.done, self.start = Chaos(self.folder, SEED), threading.Event(), time.monotonic()
+        self.addCleanup(chaos.heal)
+        phases = 4 if SECONDS > 100 else 1
+        with chaos.nvidia.exporter("--collector.perfdata", "--workloads.max-groups=16", interval="20ms") as exporter, ThreadPoolExecutor(3) as pool:
+            rests = [self.at_rest(exporter, chaos)]
+            scrapers = [pool.submit(self.scrape_until_done, exporter, *scraper) for scraper in SCRAPERS]
+            try:
+                for _ in range(phases):
+                    end = time.monotonic() + SECONDS / phases
+                    while time.monotonic() < end and not any(scraper.done() for scraper in scrapers):
+                        chaos.step()
+                        time.sleep(0.05)
+                    rests.append(self.at_rest(exporter, chaos))
+            finally:
+                self.done.set()
+            times, families = zip(*(scraper.result() for scraper in scrapers))
+            self.assertIn("cannot read the GPU", exporter.log())
+        print(f"{chaos.count} events, {sum(map(len, times))} scrapes, slowest by scraper {[round(max(each), 2) for each in times]} s\n"
+              f"threads, descriptors and MiB at rest: {rests}")
+        self.assertLess(max(map(max, times)), SCRAPE_TIMEOUT)
+        self.assertLessEqual({"gpu_process_busy_seconds_total", "perfdata_events_total", "jvm_safepoints_total"}, set.union(*families))
+        for threads, descriptors, rss in rests[1:]:
+            self.assertEqual(threads, rests[0][0])
+            self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))
+            self.assertLess(rss, rests[1][2] + 1)
+
+
+if __name__ == "__main__":
+    main()
