@@ -101,6 +101,10 @@ install_test_packages() {
     python3-prometheus-client python3-selenium python3-yaml
 }
 
+install_linters() {
+  install_packages clang-format clang-tidy shellcheck
+}
+
 install_grafana_schema() {
   [[ -d $deps/grafana/node_modules ]] && return
   command -v npm >/dev/null || install_packages npm

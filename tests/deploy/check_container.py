@@ -18,6 +18,7 @@ from support.prometheus import free_port
 
 STORAGE = ["--storage-driver=vfs", f"--root={DEPS}/containers"]
 PODMAN = ["podman", *STORAGE, "--runtime=runc"]
+LIMITS = ["--ulimit=nofile=1024:1024", "--ulimit=nproc=1024:1024"]
 IMAGE = "localhost/gputally"
 
 
@@ -33,7 +34,7 @@ class Container(Exporter):
     def __init__(self, options, flags=()):
         self.port = free_port()
         self.name = f"gputally-{self.port}"
-        Program.__init__(self, [*PODMAN, "run", "--rm", f"--name={self.name}", "--network=host", "--ulimit=nofile=1024:1024", "--ulimit=nproc=1024:1024",
+        Program.__init__(self, [*PODMAN, "run", "--rm", f"--name={self.name}", "--network=host", *LIMITS,
                                 "--read-only", "--read-only-tmpfs=false", "--cap-drop=all", "--security-opt=no-new-privileges",
                                 f"--env=GPUTALLY_WEB_LISTEN_ADDRESS=127.0.0.1:{self.port}", *options, IMAGE, *flags])
         self.wait_for_log("listening on")
@@ -44,6 +45,7 @@ class Container(Exporter):
 
 
 def as_user(uid):
+    """A JVM writes its counters only as a user with a name."""
     return ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
 
 
@@ -84,13 +86,13 @@ class Image(TestCase):
     def test_the_charts_capabilities_reach_the_process(self):
         context = yaml.safe_load(render())["spec"]["template"]["spec"]["containers"][0]["securityContext"]
         options = ["--pid=host", f"--user={context['runAsUser']}", *(f"--cap-add={name}" for name in context["capabilities"]["add"])]
-        with Jvm(17, wrapper=as_user(1234)) as jvm, Container(options) as container:
+        with Jvm(17, wrapper=as_user(65534)) as jvm, Container(options) as container:
             self.assertEqual(int(container.status("CapEff"), 16), 1 << 2 | 1 << 19 | 1 << 38)
             container.scrape_when(lambda page: page.find("jvm_threads_current", pid=str(jvm.process.pid)))
 
     def test_a_sidecar_sees_its_own_users_jvm_alone(self):
-        with Jvm(17, wrapper=as_user(1000)) as own, Jvm(17, wrapper=as_user(1234)), \
-                Container(["--pid=host", "--user=1000:1000"]) as container:
+        with Jvm(17, wrapper=as_user(1)) as own, Jvm(17, wrapper=as_user(65534)), \
+                Container(["--pid=host", "--user=1:1"]) as container:
             page = container.scrape_when(lambda page: page.find("jvm_threads_current"))
             self.assertEqual(list(page.values("jvm_threads_current", "pid")), [str(own.process.pid)])
 

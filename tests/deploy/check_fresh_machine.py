@@ -4,6 +4,7 @@ import re
 import shutil
 
 from deploy.captured import VRAM_USED, rx6900xt
+from deploy.check_container import LIMITS, PODMAN
 from support.example import call, git_url_of_a_copy
 from support.harness import BUILD, DEPS, REPOSITORY, Page, TestCase, main, parse_text
 
@@ -25,17 +26,23 @@ class FreshMachine(TestCase):
         page = Page(parse_text(self.inside(f"{command} snapshot --path.sysfs={self.sysfs}")))
         self.assertEqual(page.value("gpu_memory_used_bytes", pool="vram"), VRAM_USED)
 
-    def test_the_package_installs_runs_as_its_unit_says_and_purges(self):
+    def test_the_package_runs_under_systemd_and_purges(self):
         call("cpack", "-G", "DEB", "-B", self.root / "srv", cwd=BUILD)
-        self.inside("apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y systemd /srv/gputally_*.deb")
-        self.assertEqual(self.inside("systemctl is-enabled gputally; systemd-analyze verify --man=no gputally.service 2>&1"), "enabled\n")
-        exposure = self.inside("systemd-analyze security --offline=true --threshold=40 gputally.service").splitlines()[-1]
-        print(exposure)
-        unit = dict(re.findall(r"(?m)^(\w+)=(.*)", (self.root / "usr/lib/systemd/system/gputally.service").read_text()))
-        granted = ",".join("+" + name[4:].lower() for name in unit["AmbientCapabilities"].split())
-        self.assert_serves(f"setpriv --reuid=61234 --regid=61234 --groups={unit['SupplementaryGroups'].replace(' ', ',')} --no-new-privs "
-                           f"--inh-caps={granted} --ambient-caps={granted} {unit['ExecStart']}")
-        self.inside("apt-get purge -y gputally")
+        self.inside("apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y systemd curl /srv/gputally_*.deb; "
+                    f"echo \"path.sysfs = '{self.sysfs}'\" >/etc/gputally/gputally.toml")
+        print(self.inside("systemd-analyze security --offline=true --threshold=40 gputally.service").splitlines()[-1])
+        name = call(*PODMAN, "run", "--detach", "--systemd=always", "--network=none", *LIMITS, "--security-opt=seccomp=unconfined",
+                    "--cap-add=SYS_ADMIN,SYS_PTRACE,DAC_READ_SEARCH,PERFMON", "--rootfs", self.root, "/lib/systemd/systemd").strip()
+        self.addCleanup(call, *PODMAN, "rm", "--force", name)
+
+        def booted(script):
+            return call(*PODMAN, "exec", name, "sh", "-c", script)
+
+        page = Page(parse_text(booted("curl -s --retry 30 --retry-delay 1 --retry-connrefused 127.0.0.1:10478/metrics || ! journalctl -n 40")))
+        self.assertEqual(page.value("gpu_memory_used_bytes", pool="vram"), VRAM_USED)
+        status = booted("cat /proc/$(systemctl show --value -p MainPID gputally)/status")
+        self.assertRegex(status, r"(?s)Uid:\t6\d{4}.*CapEff:\t0*4000080004\n.*NoNewPrivs:\t1\nSeccomp:\t2")
+        booted("apt-get purge -y gputally && ! curl -s 127.0.0.1:10478")
         self.assertEqual(list(self.root.glob("etc/**/gputally*")), [])
 
     def test_the_readme_and_a_plain_cmake_install_from_a_clone(self):

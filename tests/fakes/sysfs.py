@@ -3,6 +3,7 @@
 import os
 import shutil
 import struct
+import time
 
 
 def write(path, contents):
@@ -20,7 +21,7 @@ class Card:
         self.hwmon = f"hwmon/hwmon{number}"
         self.set({"uevent": f"DRIVER=amdgpu\nPCI_ID=1002:73BF\nPCI_SLOT_NAME={self.address}"})
         self.set(typical_files() if files is None else files)
-        self._links, self._release = [], []
+        self._links = []
         for kind, name in (("drm", f"card{number}"), ("hwmon", f"hwmon{number}")):
             (self.device / kind / name).mkdir(parents=True, exist_ok=True)
             (self.device / kind / name / "device").symlink_to(self.device)
@@ -44,7 +45,8 @@ class Card:
 
     def resume(self, name, contents):
         self.set({name: contents})
-        self._release.append(os.fdopen(os.open(self.path(".hung"), os.O_RDWR), "rb"))  # a writer lets the opening return
+        with open(self.path(".hung"), "r+b", buffering=0):  # a writer lets the opening return
+            time.sleep(0.1)
         self.path(".hung").unlink()
 
     def unplug(self):
