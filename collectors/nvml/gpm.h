@@ -19,7 +19,6 @@ class Gpm {
   ~Gpm();
 
   void sample(Calls& calls);
-  bool has_pcie_traffic() const { return totals_.contains(GpmId::pcie_transmit); }
 
  private:
   void advance(Calls& calls);

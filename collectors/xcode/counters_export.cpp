@@ -111,6 +111,11 @@ std::string_view without_wide_spaces(std::string_view unit) {
 // Empty for a cell that holds no figure, or one in a unit that we do not know.
 std::optional<Quantity> parse_cell(std::string_view cell, std::string_view column,
                                    std::size_t line) {
+  const auto refuse_number = [&] {
+    refuse("line {}: '{}' is not a number such as 1,234.5; export it with English number formats",
+           line, shortened(cell));
+  };
+  if (cell >= "０" && cell < "：") refuse_number();  // full-width digits
   if (cell.empty() || cell[0] < '0' || cell[0] > '9') return std::nullopt;
   auto length = std::min(cell.find_first_not_of("0123456789.,"), cell.size());
   if (const auto next = to_lower(cell.substr(length, 2)); next == "e+" || next == "e-") {
@@ -119,10 +124,7 @@ std::optional<Quantity> parse_cell(std::string_view cell, std::string_view colum
   auto unit = without_wide_spaces(trim(cell.substr(length)));
   if (unit.empty() && is_percent_column(column)) unit = "%";
   const auto number = parse_grouped(cell.substr(0, length), unit == "%");
-  if (!number || unit.find_first_of("0123456789") != std::string_view::npos) {
-    refuse("line {}: '{}' is not a number such as 1,234.5; export it with English number formats",
-           line, shortened(cell));
-  }
+  if (!number || unit.find_first_of("0123456789") != std::string_view::npos) refuse_number();
   return with_unit(*number, unit);
 }
 
@@ -184,7 +186,10 @@ void read_export(std::string_view text, const std::string& profile, Reading& out
     }
     if (to_lower(cells[0]) == "total" || to_lower(cells[header->name_column]) == "total")
       continue;  // someone's sum
+    const std::size_t series_before = out.gauges.size();
     report_row(*header, cells, line, profile, std::to_string(encoders++), out);
+    if (cells[header->name_column].empty() && out.gauges.size() == series_before + 1)
+      refuse("line {} has neither a name nor a figure; units belong in the cells", line);
   }
   if (encoders == 0) refuse("it has no rows; it may be half copied");
   out.gauge("gpu_shader_profile_info", {profile, "counters_export"}, 1);

@@ -110,7 +110,7 @@ install_grafana_schema() {
   command -v npm >/dev/null || install_packages npm
   mkdir -p "$deps/grafana"
   cp "$root/tests/grafana/package.json" "$deps/grafana"
-  npm install --silent --ignore-scripts --no-audit --prefix "$deps/grafana" >&2
+  npm install --loglevel=error --ignore-scripts --no-audit --prefix "$deps/grafana" >&2
 }
 
 install_cross_sources() {

@@ -106,8 +106,7 @@ void doctor(const Options& options) {
   if (options.log.level != LogLevel::debug) log_sink = nullptr;  // the report says it all
   Exporter exporter(options);
   prime(exporter.sampler(), options.policy);
-  const Snapshot gpus = take_snapshot(exporter.sampler());
-  Diagnosis diagnosis = diagnose(gpus, exporter.sampler().health());
+  Diagnosis diagnosis = diagnose(exporter.sampler());
   if (!is_macos && !is_windows && !options.collectors.demo) {
     if (auto finding = diagnose_procfs(options.collectors.roots.procfs))
       diagnosis.host.push_back(std::move(*finding));

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
+#include "host/text.h"
+
 namespace gputally {
 namespace {
 
@@ -41,11 +43,12 @@ void flatten(const toml::table& table, const std::string& prefix, const Path& fi
 
 std::vector<Setting> read_config_file(const Path& file) {
   std::vector<Setting> settings;
+  const std::string text = read_text_file(file);
   try {
-    flatten(toml::parse(read_text_file(file)), "", file, settings);
+    flatten(toml::parse(text), "", file, settings);
   } catch (const toml::parse_error& error) {
-    throw std::runtime_error(
-        fmt::format("{}: {}", place_of(file, error.source()), error.description()));
+    throw std::runtime_error(fmt::format("{}: {}{}", place_of(file, error.source()),
+                                         error.description(), hint_at_invisible(text)));
   }
   return settings;
 }

@@ -103,6 +103,13 @@ std::string from_utf16(std::u16string_view text) {
   return bytes;
 }
 
+std::string_view hint_at_invisible(std::string_view text) {
+  if (contains(text, "\xC2\xA0")) return "; the file holds a no-break space";
+  if (contains(text, "\r") && !contains(text, "\r\n"))
+    return "; its lines end in CR, not in LF or CRLF";
+  return {};
+}
+
 std::string quote(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : repair_utf8(text)) {

@@ -27,6 +27,9 @@ std::string repair_utf8(std::string_view text);
 // Half a surrogate pair becomes U+FFFD.
 std::string from_utf16(std::u16string_view text);
 
+// For a syntax error in a file of settings: "; ..." naming what an editor would not show, or empty.
+std::string_view hint_at_invisible(std::string_view text);
+
 // As a JSON string, which is also a logfmt value.
 std::string quote(std::string_view text);
 

@@ -113,10 +113,25 @@ GpuDiagnosis diagnose_gpu(const std::string& name, const GpuSnapshot& gpu,
   return result;
 }
 
+Finding foreign_gpu(const Sample& sample) {
+  const auto what = "the NVIDIA card " + sample.label("address");
+  if (sample.label("cause") == "passed_through")
+    return {what, "unsupported", "it is passed to a virtual machine",
+            "run gputally in that machine"};
+  return {what, "denied", "it is not given to this container or user",
+          "run with --gpus all, or with NVIDIA's runtime class in Kubernetes"};
+}
+
 }  // namespace
 
-Diagnosis diagnose(const Snapshot& snapshot, const std::vector<SourceHealth>& sources) {
+Diagnosis diagnose(Sampler& sampler) {
   Diagnosis result;
+  sampler.scrape(read_deadline, [&](const Row& row) {
+    if (row.metric == Metric("gputally_foreign_gpu_info"))
+      result.host.push_back(foreign_gpu({row.metric, std::string(row.labels)}));
+  });
+  const Snapshot snapshot = take_snapshot(sampler);
+  const auto sources = sampler.health();
   for (const auto& source : sources) {
     SourceDiagnosis entry{source.name, std::string(source.state()), source.gpus};
     for (const auto& fault : source.faults) entry.missing.push_back(finding_of(fault));

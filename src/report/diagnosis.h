@@ -36,7 +36,7 @@ struct Diagnosis {
   std::vector<Finding> host;
 };
 
-Diagnosis diagnose(const Snapshot& snapshot, const std::vector<SourceHealth>& sources);
+Diagnosis diagnose(Sampler& sampler);
 
 // Why Linux's procfs hides the host's processes, if it does.
 std::optional<Finding> diagnose_procfs(const Path& procfs);

@@ -150,12 +150,15 @@ WebConfig parse_web_config(const std::string& text, const Path& folder) {
 }  // namespace
 
 WebConfig read_web_config(const Path& file) {
+  const std::string text = read_text_file(file);
   try {
-    WebConfig config = parse_web_config(read_text_file(file), file.parent_path());
+    WebConfig config = parse_web_config(text, file.parent_path());
     if (config.tls || !config.users.empty()) return config;
   } catch (const YAML::Exception& error) {
+    const auto hint = contains(text, "\n\t") ? "; YAML is indented with spaces, not tabs"
+                                             : hint_at_invisible(text);
     throw std::runtime_error(
-        fmt::format("{}:{}: {}", file.string(), error.mark.line + 1, error.msg));
+        fmt::format("{}:{}: {}{}", file.string(), error.mark.line + 1, error.msg, hint));
   }
   throw std::runtime_error(file.string() +
                            ": it sets neither tls_server_config nor basic_auth_users");

@@ -16,6 +16,14 @@ class Docs(TestCase):
         manual = (REPOSITORY / "docs/configuration.md").read_text()
         self.assertEqual([flag for flag in flags if f"`{flag}`" not in manual], [])
 
+    def test_every_link_leads_somewhere(self):
+        for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
+            for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), (page.name, name))
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+                self.assertIn(anchor, [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in headings], page.name)
+
     def test_every_metric_in_the_docs_exists(self):
         known = re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout)
         for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:

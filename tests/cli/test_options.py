@@ -71,6 +71,7 @@ class Options(TestCase):
         self.assert_refused([self.config("log.level = 3")], "gputally.toml:1", "log.level")
         self.assert_refused([self.config("log.level = ['warn', 'info']")], "gputally.toml:1", "log.level")
         self.assert_refused([self.config("log.level = warn")], "gputally.toml:1")
+        self.assert_refused([self.config("demo =\xa0true")], "gputally.toml:1", "no-break space")
         self.assert_refused([self.config("help = true")], "unknown key 'help'")
         self.assert_refused([self.config("demo = true".encode("utf-16"))], "UTF-16")
         self.assert_refused([self.config("#" * 2_000_000)], "1 MiB")

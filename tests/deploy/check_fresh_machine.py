@@ -17,6 +17,9 @@ class FreshMachine(TestCase):
         super().setUp()
         self.root = self.folder / "root"
         call("cp", "-a", DEPS / "debian", self.root)
+        # It trusts what this machine trusts, such as a company's proxy.
+        shutil.copy("/etc/ssl/certs/ca-certificates.crt", self.root / "root")
+        (self.root / "root/.npmrc").write_text("cafile=/root/ca-certificates.crt\n")
         self.sysfs = "/" + str(rx6900xt(self.root / "srv").relative_to(self.root))
 
     def inside(self, script):

@@ -52,12 +52,14 @@ void fuzz_gpu_metrics(std::string_view bytes) {
   drm::report_throttling(*table, no_hwmon, pass);
   drm::report_other_sensors(*table, no_hwmon, out);
   drm::report_xgmi(*table, out);
-  for (std::size_t field = 0; field < drm::field_count; ++field) table->raw(static_cast<drm::Field>(field));
+  for (std::size_t field = 0; field < drm::field_count; ++field)
+    table->raw(static_cast<drm::Field>(field));
   check_metered(out);
 }
 
 void fuzz_fdinfo(std::string_view text) {
-  if (const auto info = drm::parse_fdinfo(text)) check_metered({.clients = std::vector{info->client}});
+  if (const auto info = drm::parse_fdinfo(text))
+    check_metered({.clients = std::vector{info->client}});
 }
 
 void fuzz_cgroup(std::string_view text) {
@@ -71,7 +73,8 @@ void fuzz_sysfs_tables(std::string_view text) {
   out.gauge("gpu_clock_hertz", {"core"}, clocks.starred_hertz);
   out.gauge("gpu_clock_max_hertz", {"core"}, clocks.max_hertz);
   drm::report_link(out, drm::parse_link_table(text), {});
-  out.gauge("gpu_temperature_celsius", {find_value(text, "ce", ":").value_or(text)}, parse_decimal(text));
+  out.gauge("gpu_temperature_celsius", {find_value(text, "ce", ":").value_or(text)},
+            parse_decimal(text));
   is_pci_address(text);
   check_metered(out);
 }
@@ -94,7 +97,8 @@ void fuzz_perfdata(std::string_view bytes) {
 }
 
 void fuzz_memory_maps(std::string_view text) {
-  for (const auto& file : perfdata::parse_mappings(text, "1").files) require(file.path.starts_with('/'));
+  for (const auto& file : perfdata::parse_mappings(text, "1").files)
+    require(file.path.starts_with('/'));
 }
 
 template <auto read>

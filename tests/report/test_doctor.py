@@ -72,6 +72,10 @@ class Doctor(TestCase):
         nvml = self.report([f"--nvml.library={self.folder}/none.so", *self.machine.flags()[1:]])["sources"][0]
         self.assertEqual((nvml["state"], causes(nvml)), ("down", {"NVML": "no_library"}))
 
+    def test_a_card_that_a_virtual_machine_has(self):
+        self.machine.plug(0, driver="vfio-pci")
+        self.assertEqual(causes({"missing": self.report()["host"]}), {"the NVIDIA card 0000:a0:00.0": "unsupported"})
+
     def test_a_machine_without_nvidia_needs_no_nvml(self):
         self.assertEqual(self.report(self.machine.flags()[1:])["sources"][0]["state"], "unused")
         self.assertIn("No GPU found", self.doctor(*self.machine.flags()[1:]))

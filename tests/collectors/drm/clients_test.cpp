@@ -56,6 +56,22 @@ TEST_CASE_METHOD(Desktop, "a shared client counts once, for the oldest process t
   CHECK(scrape().count("gpu_process_busy") == 1);
 }
 
+TEST_CASE_METHOD(Desktop, "an old process's new name is followed, and a reused pid at once") {
+  plug_card("amdgpu");
+  add_process(tree, 7, "first", 1);
+  hold(7, 3, 1, "drm-memory-vram: 1 KiB");
+  start();
+  tick(30);
+  add_process(tree, 7, "renamed", 1);
+  tick(12);
+  CHECK(memory("renamed") == 1024);
+
+  add_process(tree, 7, "another", 99);
+  hold(7, 3, 2, "drm-memory-vram: 2 KiB");
+  tick();
+  CHECK(memory("another") == 2048);
+}
+
 TEST_CASE_METHOD(Desktop, "one client id on two cards is two clients") {
   plug_card("i915");
   plug_card("i915", "04");

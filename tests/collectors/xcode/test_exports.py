@@ -46,6 +46,7 @@ class Exports(TestCase):
         cases = {"line 2: '25,000%'": table().replace("25.000", "25,000"), "line 2: '8 058'": table().replace("8,058", "8 058"),
                  "line 3 has 10 cells": table()[:-3], "line 2 has 12 cells": table(","), "no rows": table().split("\n")[0],
                  "UTF-16": table().encode("utf-16"), "no header": "a,b\n1,2\n", "quoted cell": table(",", quote='"')[:-2],
+                 "line 2: '８": table().replace("8,058", "８０５８"), "line 2 has neither": "Name,Execution Cost\n,%\nblur,25\n",
                  "16 MiB": table() + "\n" * (17 << 20)}
         page, log = self.read({f"{number}.csv": text for number, text in enumerate(cases.values())})
         self.assertEqual([s.value for s in page.samples if "profile" in s.labels], [1] * len(cases))
