@@ -102,7 +102,7 @@ install_test_packages() {
 }
 
 install_linters() {
-  install_packages clang-format clang-tidy shellcheck
+  install_packages clang-format clang-tidy clang-tidy-19 shellcheck
 }
 
 install_grafana_schema() {

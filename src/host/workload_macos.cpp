@@ -4,6 +4,7 @@ namespace gputally {
 
 bool is_running(const Path& /*procfs*/, Pid pid) { return bsd_process(pid).has_value(); }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): on Linux it remembers names
 std::optional<Process> ProcessNamer::describe(Pid pid, Instant /*now*/) {
   const auto info = bsd_process(pid);
   if (!info) return std::nullopt;

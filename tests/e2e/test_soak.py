@@ -25,16 +25,17 @@ class Soak(TestCase):
             body = exporter.request(headers=headers).body
             times.append(time.monotonic() - start)
             page, uptime = Page(parse(body.decode())), time.monotonic() - self.start
+            births = page.values("jvm_start_time_seconds", "pid")  # a long run uses pids again
             for sample in page.samples:
                 if sample.name.endswith(("_total", "_count", "_sum")):
-                    key = sample.name, tuple(sample.labels.items())
+                    key = sample.name, tuple(sample.labels.items()), births.get(sample.labels.get("pid"))
                     self.assertGreaterEqual(sample.value, totals.get(key, 0), key)
                     totals[key] = sample.value
             for gpu, busy in page.values("gpu_busy_seconds_total", "gpu").items():
                 self.assertLess(busy + (page.value("gpu_idle_seconds_total", gpu=gpu) or 0), uptime + 1, gpu)
                 self.assertLess(page.value("gpu_energy_joules_total", gpu=gpu) or 0, 301 * uptime, gpu)
             self.assertEqual(exporter.request("/").status, 200)
-        return times, {name for name, labels in totals}
+        return times, {key[0] for key in totals}
 
     def at_rest(self, exporter, chaos):
         """Threads, descriptors and RSS, once every GPU is back and every program has gone."""

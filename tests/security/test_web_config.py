@@ -29,7 +29,7 @@ class WebConfig(TestCase):
                 "": "sets neither", "basic_auth_users: {}": "sets neither", "tls_server_config:": ":1: 'tls_server_config' has no value",
                 "just words": "key: value", "a: [": r"web.yml:\d", "[" * 9000: r"web.yml:\d", "#" * 2 ** 21: "limit of 1 MiB",
                 TLS.encode("utf-16"): "UTF-16", TLS.replace("  ", "\t"): "not tabs",
-                TLS.replace("\n", "\r"): "end in CR", TLS.replace(": ", ":\xa0"): "no-break space",
+                TLS.replace("\n", "\r").encode(): "end in CR", TLS.replace(": ", ":\xa0"): "no-break space",
                 TLS.replace("tls_", "TLS_"): "letter case", TLS + "rate_limit: {burst: 1}": ":4: 'rate_limit' is not supported",
                 TLS + "  client_allowed_sans: [a]": "'client_allowed_sans' is not supported",
                 TLS + "  min_version: TLS11": "only TLS12, TLS13", TLS + "  min_version: TLS13\n  max_version: TLS12": "above max_version",
