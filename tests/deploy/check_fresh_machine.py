@@ -17,6 +17,7 @@ class FreshMachine(TestCase):
         super().setUp()
         self.root = self.folder / "root"
         call("cp", "-a", DEPS / "debian", self.root)
+        (self.root / "etc/hosts").write_text("127.0.0.1 localhost\n")  # an installer's job
         # It trusts what this machine trusts, such as a company's proxy.
         shutil.copy("/etc/ssl/certs/ca-certificates.crt", self.root / "root")
         (self.root / "root/.npmrc").write_text("cafile=/root/ca-certificates.crt\n")
@@ -53,7 +54,7 @@ class FreshMachine(TestCase):
         self.inside("apt-get update; apt-get install -y --no-install-recommends git; git clone file:///srv/gputally.git /root/gputally")
         run, test = re.findall(r"(?m)^(scripts/\w+) +#", (REPOSITORY / "README.md").read_text())
         self.assert_serves(f"cd /root/gputally; {run}")
-        print(self.inside(f"cd /root/gputally; {test}").split("Label Time")[0].splitlines()[-2])
+        self.assertIn("100% tests passed", self.inside(f"cd /root/gputally; {test}"))
         self.inside("cd /root/gputally; apt-get install -y --no-install-recommends libcivetweb-dev make; "
                     "cmake -B plain; cmake --build plain -j $(nproc); cmake --install plain")
         shutil.rmtree(self.root / "root/gputally")

@@ -29,8 +29,11 @@ class Jvms(TestCase):
         return page
 
     def check(self, release, gc, jvm, pid, target):
-        page = self.page_of(pid)
-        stat, names = jstat(release, "-gc", target), NAMES.get(f"{gc}{release}", NAMES[gc])
+        def while_it_stands_still():  # ZGC also collects on its own
+            before, page = jstat(release, "-gc", target), self.page_of(pid)
+            return jstat(release, "-gc", target) == before and (page, before)
+
+        (page, stat), names = eventually(while_it_stands_still, seconds=90), NAMES.get(f"{gc}{release}", NAMES[gc])
         for name, column in zip(names, ("YGC", "FGC", "CGC")):
             if ("gc", name) in jvm.jmx:
                 self.assertEqual(page.value("jvm_gc_collection_seconds_count", gc=name), stat[column])
