@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ledger/workloads.h"
+
 namespace gputally {
 namespace {
 
@@ -165,9 +167,13 @@ bool Account::forget_old(Instant now) {
       series.owner = nobody;
       series.given = false;
     }
-    if (family.empty() || Metric::at(index)->type() == Type::counter) continue;
+    // A workload's probe ends its series, unless that probe was itself replaced meanwhile.
+    const bool is_of_workloads = Metric::at(index)->origin == Origin::workload;
+    if (family.empty() || (Metric::at(index)->type() == Type::counter && !is_of_workloads))
+      continue;
+    const Seconds patience = is_of_workloads ? Workloads::afterlife : memory;
     std::erase_if(family, [&](const auto& entry) {
-      return !entry.second.given && now - entry.second.given_at >= memory;
+      return !entry.second.given && now - entry.second.given_at >= patience;
     });
   }
   return !feeds_.empty();

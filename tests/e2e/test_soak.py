@@ -1,5 +1,6 @@
 """Three scrapers on a chaotic machine. SOAK_SECONDS and SOAK_SEED change the run."""
 
+import math
 import os
 import threading
 import time
@@ -11,6 +12,7 @@ from fakes.chaos import Chaos
 from support.harness import OPENMETRICS, Page, TestCase, eventually, main, parse_openmetrics, parse_text
 
 SECONDS, SEED = float(os.environ.get("SOAK_SECONDS", 20)), int(os.environ.get("SOAK_SEED", 1))
+PHASE = 300  # seconds between two measurements at rest
 SCRAPE_TIMEOUT = 10  # Prometheus's default
 SCRAPERS = [(OPENMETRICS | {"Accept-Encoding": "gzip"}, parse_openmetrics), ({}, parse_text),
             ({"X-Prometheus-Scrape-Timeout-Seconds": "1"}, parse_text)]
@@ -48,7 +50,7 @@ class Soak(TestCase):
     def test_every_scrape_is_right_and_nothing_grows(self):
         chaos, self.done, self.start = Chaos(self.folder, SEED), threading.Event(), time.monotonic()
         self.addCleanup(chaos.heal)
-        phases = 4 if SECONDS > 100 else 1
+        phases = math.ceil(SECONDS / PHASE)
         with chaos.nvidia.exporter("--collector.perfdata", "--workloads.max-groups=16", interval="20ms") as exporter, ThreadPoolExecutor(3) as pool:
             rests = [self.at_rest(exporter, chaos)]
             scrapers = [pool.submit(self.scrape_until_done, exporter, *scraper) for scraper in SCRAPERS]
@@ -67,10 +69,12 @@ class Soak(TestCase):
               f"threads, descriptors and MiB at rest: {rests}")
         self.assertLess(max(map(max, times)), SCRAPE_TIMEOUT)
         self.assertLessEqual({"gpu_process_busy_seconds_total", "perfdata_events_total", "jvm_safepoints_total"}, set.union(*families))
-        for threads, descriptors, rss in rests[1:]:
+        for threads, descriptors, _ in rests:
             self.assertEqual(threads, rests[0][0])
             self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))
-            self.assertLess(rss, rests[1][2] + 1)
+
+        for _, _, rss in rests[3:]:  # workloads are remembered for two phases
+            self.assertLess(rss, rests[2][2] + 0.5)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,21 @@ struct TwoSources : Rig {
 
 }  // namespace
 
+TEST_CASE("the workloads of a probe that was replaced are forgotten") {
+  const FeedId feed{"g"};
+  const SeriesKey key = series_key("gpu_process_busy_seconds_total", {"render"}, R"(process="a")");
+  const Instant later = after({}, std::chrono::minutes(11));
+  Ledger ledger;
+  ledger.attach(feed, "test", {});
+  ledger.post(feed, {.complete = true, .rises = {{key, 5}}});
+  ledger.post(feed, {.time = later, .complete = true});
+  ledger.forget_old(later);
+  ledger.post(feed, {.time = later, .complete = true, .rises = {{key, 1}}});
+  Page page;
+  ledger.visit(later, {}, page.collector());
+  CHECK(page[R"(gpu_process_busy_seconds_total{engine="render",process="a"})"] == 1);
+}
+
 TEST_CASE_METHOD(TwoSources, "two sources give one set of series, never a sum") {
   leader.watts = 100;
   follower.watts = 90, follower.rpm = 1200;
