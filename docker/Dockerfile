@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f docker/Dockerfile -t gputally .
-ARG BASE=docker.io/library/debian:12-slim
+ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
 WORKDIR /source

@@ -16,7 +16,7 @@ services:
     ports: ["127.0.0.1:10478:10478"]
 
   prometheus:
-    image: docker.io/prom/prometheus:v3.5.0
+    image: prom/prometheus:v3.5.0
     restart: unless-stopped
     volumes:
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
@@ -25,7 +25,7 @@ services:
     ports: ["127.0.0.1:9090:9090"]
 
   grafana:
-    image: docker.io/grafana/grafana:12.1.0
+    image: grafana/grafana:12.1.0
     restart: unless-stopped
     environment:
       PROMETHEUS_URL: http://prometheus:9090
