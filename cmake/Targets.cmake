@@ -17,7 +17,8 @@ add_library(gputally_options INTERFACE)
 target_link_libraries(gputally_options INTERFACE gputally_language)
 if(GPUTALLY_SANITIZERS)
   target_compile_options(gputally_options INTERFACE
-    -g1 -fsanitize=${GPUTALLY_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+    -g1 -fsanitize=${GPUTALLY_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+    -fno-sanitize=vptr) # this check opens a pipe, so it fails falsely when no descriptor is left
   target_link_options(gputally_options INTERFACE -fsanitize=${GPUTALLY_SANITIZERS})
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -45,14 +45,18 @@ target_link_libraries(test_support PUBLIC gputally_sampling Catch2::Catch2)
 target_compile_definitions(test_support PRIVATE DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 target_compile_options(test_support PUBLIC -O0) # tests compile in half the time
 
-# unit_tests(folder SOURCES file... [USES library...]) makes one program for the folder.
+# unit_tests(folder [THREADED] SOURCES file... [USES library...]) makes one program for the folder.
 # Like python_tests, it labels the tests with the folder's last name.
 function(unit_tests folder)
-  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  cmake_parse_arguments(ARG "THREADED" "" "SOURCES;USES" ${ARGN})
   cmake_path(GET folder FILENAME label)
   list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
   add_executable(${label}_tests ${ARG_SOURCES})
   target_link_libraries(${label}_tests PRIVATE test_support Catch2::Catch2WithMain ${ARG_USES})
+  if(GPUTALLY_SANITIZERS STREQUAL thread AND NOT ARG_THREADED)
+    set_target_properties(${label}_tests PROPERTIES EXCLUDE_FROM_ALL ON) # it has nothing to find
+    return()
+  endif()
   catch_discover_tests(${label}_tests TEST_PREFIX "${label}/" PROPERTIES LABELS ${label}
     SKIP_REGULAR_EXPRESSION SKIPPED)
 endfunction()
@@ -61,11 +65,11 @@ unit_tests(host SOURCES cgroup_test.cpp file_test.cpp pci_names_test.cpp text_te
 unit_tests(metrics SOURCES catalogue_test.cpp labels_test.cpp)
 unit_tests(ledger SOURCES counter_tracker_test.cpp ledger_test.cpp meter_test.cpp property_test.cpp trend_test.cpp
   workloads_test.cpp workloads_property_test.cpp)
-unit_tests(sampling SOURCES reader_test.cpp sampler_test.cpp)
+unit_tests(sampling THREADED SOURCES reader_test.cpp sampler_test.cpp)
 unit_tests(exposition SOURCES page_writer_test.cpp USES gputally_exposition)
 unit_tests(http SOURCES negotiation_test.cpp USES gputally_http)
 
-add_library(fake_intel_kernel OBJECT fakes/intel_kernel.cpp)
+add_library(fake_intel_kernel OBJECT EXCLUDE_FROM_ALL fakes/intel_kernel.cpp)
 target_link_libraries(fake_intel_kernel PUBLIC test_support)
 target_link_options(fake_intel_kernel INTERFACE LINKER:--wrap=ioctl,--wrap=syscall)
 unit_tests(collectors/drm
@@ -86,7 +90,7 @@ target_link_libraries(fake_cuda PRIVATE gputally_language)
 python_tests(collectors/nvml abi captures faults processes values)
 python_tests(hardware apple_check nvidia_check)
 
-add_library(fake_apple SHARED fakes/apple/core_foundation.cpp fakes/apple/iokit.cpp
+add_library(fake_apple SHARED EXCLUDE_FROM_ALL fakes/apple/core_foundation.cpp fakes/apple/iokit.cpp
                               fakes/apple/ioreport.cpp)
 target_link_libraries(fake_apple PRIVATE gputally_options)
 unit_tests(collectors/ioreport SOURCES accelerator_test.cpp apple_gpu_test.cpp recordings_test.cpp
@@ -100,7 +104,7 @@ unit_tests(collectors/wddm SOURCES instances_test.cpp USES gputally_wddm)
 
 unit_tests(collectors/perfdata SOURCES folder_search_test.cpp USES gputally_perfdata gputally::perfdata)
 python_tests(collectors/perfdata files jvms)
-unit_tests(api SOURCES perfdata_test.cpp session_test.cpp
+unit_tests(api THREADED SOURCES perfdata_test.cpp session_test.cpp
   USES gputally_perfdata gputally::perfdata gputally::session)
 
 # The program is linked with the fake libEGL.so.1, and finds it or the real one when it runs.
@@ -118,7 +122,7 @@ foreach(fake IN ITEMS fake_egl gl_program fake_i915)
 endforeach()
 python_tests(collectors/intel_gl fake_driver mesa real_catalogues)
 
-add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC gputally_drm gputally_http gputally_ledger gputally_perfdata
                                           gputally_wddm gputally_xcode)
 unit_tests(fuzz SOURCES corpus_test.cpp USES fuzz_targets)
@@ -138,7 +142,7 @@ python_tests(cli options docs)
 python_tests(e2e faults formats prometheus server soak upsets workloads)
 python_tests(report doctor status_page)
 if(GPUTALLY_TLS)
-  unit_tests(security SOURCES passwords_test.cpp turnstile_test.cpp USES gputally_security)
+  unit_tests(security THREADED SOURCES passwords_test.cpp turnstile_test.cpp USES gputally_security)
   target_link_options(security_tests PRIVATE LINKER:--wrap=crypt_rn)
   python_tests(security modes web_config)
 endif()
@@ -150,5 +154,5 @@ if(NOT GPUTALLY_SANITIZERS)
   python_tests(e2e clock)
   python_tests(deploy packages)
   python_tests(grafana dashboards)
-  set_tests_properties(api/session_example PROPERTIES TIMEOUT 600 COST 100)
+  set_tests_properties(api/session_example PROPERTIES COST 100)
 endif()

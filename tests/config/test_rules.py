@@ -129,8 +129,9 @@ class Rules(TestCase):
         result = subprocess.run(["promtool", *arguments], capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
-    def run_cases(self, rule_file, cases):
-        (self.folder / "cases.json").write_text(json.dumps({"rule_files": [str(FOLDER / rule_file)], "tests": cases}))
+    def run_cases(self, under_test, cases):
+        (self.folder / "rules.json").write_text(json.dumps({"groups": [{"name": "test", "rules": under_test}]}))
+        (self.folder / "cases.json").write_text(json.dumps({"rule_files": ["rules.json"], "tests": cases}))
         self.promtool("test", "rules", self.folder / "cases.json")
 
     def test_the_configuration_is_valid(self):
@@ -138,18 +139,26 @@ class Rules(TestCase):
 
     def test_each_alert_fires_and_stays_quiet(self):
         self.assertEqual({rule["alert"] for rule in rules("alerts.yml") if rule["annotations"]["description"]}, set(CASES))
-        self.run_cases("alerts.yml", [
-            promtool_case(series, {f'count(ALERTS{{alertname="{alert}",alertstate="firing"}})': samples})
-            for alert, (firing, quiet) in CASES.items()
-            for cases, samples in ((firing, [{"labels": "{}", "value": 1}]), (quiet, [])) for series in cases])
+        for rule in rules("alerts.yml"):
+            firing, quiet = CASES[rule["alert"]]
+            with self.subTest(rule["alert"]):
+                self.run_cases([rule], [promtool_case(series, {'count(ALERTS{alertstate="firing"})': samples})
+                                        for cases, samples in ((firing, [{"labels": "{}", "value": 1}]), (quiet, [])) for series in cases])
 
     def test_dcgm_names_units_and_labels(self):
         self.assertEqual({rule["record"] for rule in rules("dcgm-names.yml")[1:]}, {f"DCGM_FI_{name}" for name in DCGM})
         series = {key: values for key, values, _ in DCGM.values()}
         series['gpu_info vendor="nvidia",model="H100",uuid="GPU-1",index="6",driver="nvidia"'] = steady(1)
         labels = '{job="gputally",instance="host:10478",address="0000:17:00.0",gpu="6",UUID="GPU-1",modelName="H100",Hostname="host"}'
-        self.run_cases("dcgm-names.yml", [promtool_case(series, {
+        self.run_cases(rules("dcgm-names.yml"), [promtool_case(series, {
             f"DCGM_FI_{name}": [{"labels": f"DCGM_FI_{name}{labels}", "value": value}] for name, (_, _, value) in DCGM.items()})])
+
+    def test_the_fleets_totals(self):
+        series = {"gpu_up": steady(1), BUSY: rising(30), "gpu_energy_joules_total": rising(600), USED: steady(7), WORKER + '"a"': rising(15),
+                  "gpu_process_estimated_energy_joules_total": rising(300)}
+        totals = dict(zip((rule["record"] for rule in rules("fleet.yml")), (1, 1, 0.5, 10, 7, 0.25, 5), strict=True))
+        self.run_cases(rules("fleet.yml"), [promtool_case(series, {
+            f"sum({name})": [{"labels": "{}", "value": value}] for name, value in totals.items()})])
 
     def test_every_family_in_a_rule_exists(self):
         known = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
