@@ -40,6 +40,8 @@ if(GPUTALLY_CIVETWEB_SOURCE)
   if(WIN32)
     # Its own poll() names each socket twice to select(), which can abort Wine 8's server.
     target_compile_definitions(gputally_civetweb PRIVATE HAVE_POLL poll=WSAPoll _WIN32_WINNT=0x0A00)
+  else()
+    target_compile_definitions(gputally_civetweb PRIVATE REENTRANT_TIME)
   endif()
   target_compile_options(gputally_civetweb PRIVATE -w -Os -ffunction-sections -fdata-sections)
   target_link_libraries(gputally_civetweb PUBLIC Threads::Threads $<$<BOOL:${WIN32}>:ws2_32>)

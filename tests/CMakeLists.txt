@@ -98,7 +98,10 @@ unit_tests(collectors/ioreport SOURCES accelerator_test.cpp apple_gpu_test.cpp r
 target_compile_definitions(ioreport_tests PRIVATE FAKE_APPLE="$<TARGET_FILE:fake_apple>")
 add_library(fake_shader_profiler MODULE fakes/shader_profiler.cpp)
 target_link_libraries(fake_shader_profiler PRIVATE gputally_language)
-python_tests(collectors/xcode exports real_export stream_data traces)
+python_tests(collectors/xcode exports real_export traces)
+if(NOT GPUTALLY_SANITIZERS STREQUAL thread) # one thread does all of its work
+  python_tests(collectors/xcode stream_data)
+endif()
 
 unit_tests(collectors/wddm SOURCES instances_test.cpp USES gputally_wddm)
 

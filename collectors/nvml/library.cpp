@@ -74,17 +74,17 @@ std::shared_ptr<Session> Library::session() {
     if (live->is_retired) throw std::runtime_error("NVML is being restarted");
     return live;
   }
-  if (failure_) throw StartFailure(*failure_);
+  if (failure_) throw StartFailure(failure_->detail, failure_->cause);
   try {
     auto started = std::make_shared<Session>(name_);
     session_ = started;
     return started;
   } catch (const StartFailure& failure) {
-    failure_ = failure;
+    failure_ = {.cause = failure.cause, .detail = failure.what()};
   } catch (const std::runtime_error& error) {
-    failure_.emplace(error.what(), Cause::no_library);
+    failure_ = {.cause = Cause::no_library, .detail = error.what()};
   }
-  throw StartFailure(*failure_);
+  throw StartFailure(failure_->detail, failure_->cause);
 }
 
 void Library::allow_retry() {

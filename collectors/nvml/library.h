@@ -50,7 +50,7 @@ class Library {
   const std::string name_;
   std::mutex mutex_;
   std::weak_ptr<Session> session_;
-  std::optional<StartFailure> failure_;
+  std::optional<Note> failure_;
 };
 
 }  // namespace gputally::nvml

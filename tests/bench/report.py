@@ -33,6 +33,7 @@ def beside_node_exporter(folder, options):
                                         "CPU per scrape, ms": scrape_costs_ms(both, options.scrapes),
                                         "RSS, MiB": [rss_mib(program) for program in both]}.items():
             row(measure, mine, theirs, mine / theirs)
+        row("CPU between scrapes, % of a core", *idle_percents(both, options.idle_seconds))
 
 
 def beside_stock_exposer(folder, options):

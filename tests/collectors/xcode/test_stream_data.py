@@ -80,7 +80,7 @@ class StreamData(TestCase):
         reasons |= {"half.gpuprofiler_raw": "half copied", "unprofiled.gputrace": "performance data"}
         with Exporter(*self.flags(), "--sample.interval=50ms") as exporter:
             page = exporter.scrape_when(lambda p: len(p.find("gpu_shader_profile_error")) == len(reasons)
-                                        and p.value("gputally_source_reads_total") > 5, seconds=120)  # slow under ThreadSanitizer
+                                        and p.value("gputally_source_reads_total") > 5, seconds=120)  # slow under a sanitizer
             log = exporter.log()
         self.assertEqual({(s.name, s.value) for s in page.samples if "profile" in s.labels}, {("gpu_shader_profile_error", 1)})
         for profile, reason in reasons.items():
