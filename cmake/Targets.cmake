@@ -5,7 +5,7 @@ target_compile_features(gputally_language INTERFACE cxx_std_20)
 target_include_directories(gputally_language INTERFACE
   ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_options(gputally_language INTERFACE
-  $<$<PLATFORM_ID:Linux>:-ffunction-sections$<SEMICOLON>-fdata-sections>
+  $<$<PLATFORM_ID:Linux>:-ffunction-sections$<SEMICOLON>-fdata-sections$<SEMICOLON>-fno-plt>
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers
   # GCC 12 raises these two falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict$<SEMICOLON>-Wno-maybe-uninitialized>

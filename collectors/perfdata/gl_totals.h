@@ -19,6 +19,7 @@ class GlTotals {
 
   void add(const Counters& counters, const Workload& workload, Baselines& baselines, Instant now);
   void report(Reading& out);
+  bool empty() const { return groups_.empty(); }
 
  private:
   struct Group {

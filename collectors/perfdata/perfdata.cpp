@@ -31,6 +31,7 @@ class FilesProbe : public Probe {
     const auto publishers = publishers_->get();
     if (!publishers) return;
     if (std::exchange(last_publishers_, publishers) != publishers) follow(*publishers, out.time);
+    out.is_settled = publishers->empty() && gl_.empty();
     if (depth != Depth::full) return;
     std::size_t dropped = 0;
     for (const Publisher& publisher : *publishers) dropped += report(publisher, out);

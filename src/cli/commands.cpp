@@ -57,13 +57,15 @@ void serve(const Options& options) {
            },
        .is_ready = [&] { return exporter.sampler().is_ready(); },
        .status_page = [&] { return status_page(exporter.sampler(), options.metrics_path); }});
+  const auto requests = [&](int status) -> prometheus::Counter& {
+    return exporter.own_metrics().counter("gputally_http_requests_total", std::to_string(status));
+  };
+  prometheus::Counter& successes = requests(200);
   const Handler route = [&](const Request& request) { return routes.answer(request); };
   auto server =
       std::make_unique<Server>(options.listen_addresses, tls, [&](const Request& request) {
         Response response = guard ? guard->answer(request, route) : route(request);
-        exporter.own_metrics()
-            .counter("gputally_http_requests_total", std::to_string(response.status))
-            .Increment();
+        (response.status == 200 ? successes : requests(response.status)).Increment();
         return response;
       });
   for (const auto& address : server->addresses()) {

@@ -125,6 +125,7 @@ std::string quote(std::string_view text) {
 
 // Apple's library has no from_chars for doubles.
 std::optional<double> parse_decimal(std::string_view text) {
+  if (const auto whole = parse_integer<std::int32_t>(text)) return *whole;  // much cheaper
   const std::string digits(trim(text));
   if (digits.empty() || digits.find_first_not_of("0123456789+-.eE") != std::string::npos)
     return std::nullopt;

@@ -28,6 +28,7 @@ void Account::attach(Rank rank, std::string_view source, const Identity& identit
   Feed& feed = feeds_[rank];
   feed.source = source;
   feed.identity = identity;
+  info_key_.reset();
   feed.detached_at.reset();
 }
 
@@ -56,7 +57,10 @@ void Account::post(Rank rank, const Statement& statement) {
   const Instant now = statement.time;
   feed.state = statement.state;
   if (statement.state != State::resting) feed.read_at = now;
-  if (statement.identity) feed.learned = *statement.identity;
+  if (statement.identity) {
+    feed.learned = *statement.identity;
+    info_key_.reset();
+  }
   if (statement.busy_method) feed.busy_method = statement.busy_method;
   if (statement.energy_method) feed.energy_method = statement.energy_method;
 
@@ -157,6 +161,7 @@ void Account::withdraw_unnamed(Rank rank, const Statement& statement) {
 }
 
 bool Account::forget_old(Instant now) {
+  info_key_.reset();
   std::erase_if(feeds_, [&](const auto& entry) {
     return entry.second.detached_at && now - *entry.second.detached_at >= memory;
   });
@@ -179,13 +184,16 @@ bool Account::forget_old(Instant now) {
   return !feeds_.empty();
 }
 
-Identity Account::merged_identity() const {
+const SeriesKey& Account::info_key() {
+  if (info_key_) return *info_key_;
   Identity merged;
   for (const auto& [rank, feed] : feeds_) {
     merged.fill_gaps_from(feed.learned);
     merged.fill_gaps_from(feed.identity);
   }
-  return merged;
+  return info_key_.emplace(
+      series_key("gpu_info", {merged.model, merged.vendor, merged.driver, merged.driver_version,
+                              merged.uuid, merged.index}));
 }
 
 void Account::describe_method(std::string_view quantity, Metric total,
@@ -208,10 +216,7 @@ void Account::prepare(Instant now, const std::set<Rank>& late) {
   const bool found_during_scrape = !leader.state && !late.contains(leading_rank);
   if (found_during_scrape || gpu_label_.empty()) return;
 
-  const Identity id = merged_identity();
-  status_.push_back({series_key("gpu_info", {id.model, id.vendor, id.driver, id.driver_version,
-                                             id.uuid, id.index}),
-                     1});
+  status_.push_back({info_key(), 1});
   status_.push_back({series_key("gpu_up"), leader.answering ? 1.0 : 0.0});
   describe_method("busy", busy_total, &Feed::busy_method);
   describe_method("energy", energy_total, &Feed::energy_method);

@@ -82,7 +82,7 @@ class Account {
   void post_count(Rank rank, const Fact<double>& count, Instant now);
   void withdraw_unnamed(Rank rank, const Statement& statement);
   void visit_summary(Metric count, const RowVisitor& visitor) const;
-  Identity merged_identity() const;
+  const SeriesKey& info_key();
   void describe_method(std::string_view quantity, Metric total,
                        std::optional<Method> Feed::*method);
   std::optional<double> shown_value(Metric metric, const Series& series) const;
@@ -94,6 +94,7 @@ class Account {
   FamilySet ever_given_;  // spares a scrape most of that array
   EnergySplit energy_split_;
   Trend trend_;
+  std::optional<SeriesKey> info_key_;  // empty after a change of identity
   Instant prepared_at_;
   std::vector<Fact<double>> status_;  // the series that describe the feeds themselves
 };

@@ -102,6 +102,8 @@ struct Reading {
   std::optional<std::string> lost;
   // The utilization figure covers so short a time that it may only ever say 0 or 1.
   bool spot_utilization = false;
+  // A full reading would now give what the last one gave, so scrapes need not ask for one.
+  bool is_settled = false;
 };
 
 }  // namespace gputally

@@ -50,6 +50,7 @@ Statement Reader::read(Depth wanted, bool is_tick) {
   const bool was_slow = took > deadline_of(device_.lane);
   if (was_slow) reading.lost = fmt::format("a read took {:.1f} s", took.count());
   health_.lost = reading.lost;
+  is_settled_ = reading.is_settled && !reading.lost && (is_settled_ || plan.depth == Depth::full);
   if (reading.lost) {
     health_.notes.clear();
     // A GPU's background lane mostly fails with its main one, which has said so already.

@@ -19,6 +19,7 @@ class Reader {
 
   // `wanted` is tick or full. Never throws: a probe's exception is a lost device.
   Statement read(Depth wanted, bool is_tick);
+  bool is_settled() const { return is_settled_; }
   const DeviceHealth& health() const { return health_; }
 
  private:
@@ -34,6 +35,7 @@ class Reader {
   FaultLog notes_log_;
   DeviceHealth health_;
   std::size_t most_gauges_ = 0;
+  bool is_settled_ = false;
 };
 
 }  // namespace gputally

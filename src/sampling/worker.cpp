@@ -37,7 +37,7 @@ void Worker::update(Device device) {
 }
 
 bool Worker::has_reading_for(Instant asked_at) const {
-  return last_full_ && asked_at - *last_full_ < freshness;
+  return is_settled_ || (last_full_ && asked_at - *last_full_ < freshness);
 }
 
 void Worker::request_reading(Instant asked_at) {
@@ -63,8 +63,12 @@ bool Worker::wait_for_reading(Instant asked_at, Instant deadline) {
   std::unique_lock lock(mutex_);
   if (lane_ == Lane::background) return !call_ || asked_at - call_->start < deadline_of(lane_);
   if (call_) deadline = std::min(deadline, after(call_->start, read_deadline));
-  progress_.wait_until(lock, deadline, [&] { return has_reading_for(asked_at) || stopping_; });
-  return has_reading_for(asked_at);
+  // With no reading asked for or under way, the probe was settled when this scrape began.
+  const auto is_answered = [&] {
+    return has_reading_for(asked_at) || (!full_wanted_ && !(call_ && call_->depth == Depth::full));
+  };
+  progress_.wait_until(lock, deadline, [&] { return is_answered() || stopping_; });
+  return is_answered();
 }
 
 DeviceHealth Worker::health(Instant now) {
@@ -106,6 +110,7 @@ void Worker::take_reading(Reader& reader, Call call, bool is_tick) {
   {
     const std::lock_guard lock(mutex_);
     call_.reset();
+    is_settled_ = reader.is_settled();
     if (call.depth != Depth::full) return;
     last_full_ = statement.time;
     health_ = reader.health();

@@ -52,6 +52,7 @@ class Worker : public Loop {
   std::string instance_;
   std::optional<Device> to_open_;
   bool full_wanted_ = true;
+  bool is_settled_ = false;
   std::optional<Call> call_;
   std::optional<Instant> last_full_;
   DeviceHealth health_;

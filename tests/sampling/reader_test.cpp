@@ -121,4 +121,20 @@ TEST_CASE_METHOD(LaptopGpu, "a read that is slow or throws is a failure, and the
   CHECK(scrape()["gpu_up"] == 1);
 }
 
+TEST_CASE("a probe is settled only from a full reading, and until any reading says otherwise") {
+  bool is_settled = true;
+  Reader reader(
+      "test",
+      scripted_device("", {.read = [&](Depth, Reading& out) { out.is_settled = is_settled; }}), {});
+  const auto after_a = [&](Depth depth) {
+    reader.read(depth, true);
+    return reader.is_settled();
+  };
+  CHECK_FALSE(after_a(Depth::tick));
+  CHECK(after_a(Depth::full));
+  CHECK(after_a(Depth::tick));
+  is_settled = false;
+  CHECK_FALSE(after_a(Depth::tick));
+}
+
 }  // namespace gputally::test
