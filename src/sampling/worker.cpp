@@ -111,9 +111,9 @@ void Worker::take_reading(Reader& reader, Call call, bool is_tick) {
     const std::lock_guard lock(mutex_);
     call_.reset();
     is_settled_ = reader.is_settled();
+    health_ = reader.health();
     if (call.depth != Depth::full) return;
     last_full_ = statement.time;
-    health_ = reader.health();
   }
   progress_.notify_all();
 }

@@ -131,4 +131,18 @@ TEST_CASE_METHOD(Machine, "stopping does not wait for a stuck device") {
   CHECK_FALSE(sampler->stop(50ms));
 }
 
+TEST_CASE("the health of a background lane follows its later readings") {
+  const auto fail_later = [reads = 0](Depth, Reading& out) mutable {
+    if (++reads > 2) out.missing({"a value"});
+  };
+  Device device = scripted_device("g", {.read = fail_later});
+  device.lane = Lane::background;
+  std::vector<NamedSource> sources;
+  sources.push_back({"test", std::make_unique<FixedSource>(std::vector{device})});
+  Sampler sampler(std::move(sources), Policy{20ms}, std::make_shared<OwnMetrics>());
+  REQUIRE(sampler.wait_for_discovery(Clock::now() + 20s));
+  CHECK(eventually([&] { return !sampler.health().at(0).devices.at(0).notes.empty(); }));
+  CHECK(sampler.stop(20s));
+}
+
 }  // namespace gputally::test
