@@ -19,6 +19,9 @@ foreach(fake IN ITEMS fake_script fake_nvml_code fake_windows)
   target_compile_options(${fake} PRIVATE -O1)
   set_target_properties(${fake} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endforeach()
+if(NOT WIN32) # ThreadSanitizer cannot see the loader's lock, and takes unloading for a race
+  target_link_options(fake_script INTERFACE LINKER:-z,nodelete)
+endif()
 target_link_libraries(fake_windows PRIVATE fake_script)
 python_tests(collectors/wddm adapters adl usage)
 
@@ -82,7 +85,7 @@ python_tests(collectors/drm captures fdinfo_samples table_layouts)
 foreach(symbols IN ITEMS all bare driver418 driver535)
   add_library(fake_nvml_${symbols} MODULE)
   target_link_libraries(fake_nvml_${symbols} PRIVATE fake_nvml_code fake_script)
-  target_link_options(fake_nvml_${symbols} PRIVATE LINKER:-z,nodelete
+  target_link_options(fake_nvml_${symbols} PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/fakes/nvml/${symbols}.map)
 endforeach()
 add_library(fake_cuda MODULE fakes/cuda.cpp)
