@@ -5,6 +5,7 @@
 #include <set>
 
 #include "collectors/wddm/d3dkmt.h"
+#include "collectors/wddm/reconnecting.h"
 #include "collectors/wddm/wddm.h"
 #include "host/text.h"
 
@@ -13,38 +14,32 @@ namespace {
 
 void* allocate(int bytes) { return std::malloc(static_cast<std::size_t>(bytes)); }
 
+// A context does not outlive a restart of the driver, and indexes may then change.
+struct AdlCard {
+  AdlCard(const std::string& library, const std::string& address) : adl(library) {
+    const auto adapters = adl.adapters();
+    if (!adapters.contains(address)) throw std::runtime_error("ADL no longer lists the GPU");
+    index = adapters.at(address).index;
+  }
+
+  Adl adl;
+  int index = 0;
+};
+
 class AdlProbe : public Probe {
  public:
-  AdlProbe(std::string library, std::string address)
-      : library_(std::move(library)), address_(std::move(address)) {}
+  AdlProbe(const std::string& library, const std::string& address)
+      : card_("AMD's sensors", [=] { return std::make_unique<AdlCard>(library, address); }) {}
 
-  // A context does not outlive a restart of the driver, and indexes may then change.
   void read(Depth depth, Reading& out) override {
-    if (out.time < retry_at_) return out.missing(fault_);
-    try {
-      if (!adl_) connect();
-      if (!read_adl_sensors(*adl_, index_, depth, out))
+    card_.use(out, [&](const AdlCard& card) {
+      if (!read_adl_sensors(card.adl, card.index, depth, out))
         throw std::runtime_error("ADL gives none for this GPU");
-    } catch (const std::runtime_error& error) {
-      adl_.reset();
-      retry_at_ = after(out.time, Seconds{5});
-      out.missing(fault_ = {"AMD's sensors", Cause::failed, error.what()});
-    }
+    });
   }
 
  private:
-  void connect() {
-    const auto adapters = adl_.emplace(library_).adapters();
-    if (!adapters.contains(address_)) throw std::runtime_error("ADL no longer lists the GPU");
-    index_ = adapters.at(address_).index;
-  }
-
-  std::string library_;
-  std::string address_;
-  std::optional<Adl> adl_;
-  int index_ = 0;
-  Instant retry_at_;
-  Note fault_;
+  Reconnecting<AdlCard> card_;
 };
 
 class AdlSource : public Source {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "collectors/wddm/d3dkmt.h"
+#include "collectors/wddm/reconnecting.h"
 #include "collectors/wddm/usage.h"
 
 namespace gputally::wddm {
@@ -29,31 +30,21 @@ class UsageProbe : public Probe {
  public:
   UsageProbe(const Path& libraries, Luid luid, const Roots& roots,
              const WorkloadSettings& workloads)
-      : library_((libraries / "pdh.dll").string()),
-        luid_(luid),
-        with_processes_(workloads.enabled),
+      : luid_(luid),
+        query_("busy time and memory use",
+               [library = (libraries / "pdh.dll").string(), with_processes = workloads.enabled] {
+                 return std::make_unique<Query>(library, with_processes);
+               }),
         usage_(workloads.enabled ? std::optional(ProcessNamer(roots, workloads)) : std::nullopt) {}
 
   void read(Depth /*depth*/, Reading& out) override {
-    if (out.time < retry_at_) return out.missing(fault_);
-    try {
-      if (!query_) query_.emplace(library_, with_processes_);
-      usage_.report(query_->collect(luid_), out);
-    } catch (const std::runtime_error& error) {
-      query_.reset();
-      retry_at_ = after(out.time, Seconds{5});
-      out.missing(fault_ = {"busy time and memory use", Cause::failed, error.what()});
-    }
+    query_.use(out, [&](Query& query) { usage_.report(query.collect(luid_), out); });
   }
 
  private:
-  std::string library_;
   Luid luid_;
-  bool with_processes_;
-  std::optional<Query> query_;
+  Reconnecting<Query> query_;
   Usage usage_;
-  Instant retry_at_;
-  Note fault_;
 };
 
 class WddmSource : public Source {
