@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::size_t page_bytes = 4096;
 
-bool is_unlinked(const Descriptor& descriptor) {
-  struct stat status {};
-  return ::fstat(descriptor.get(), &status) != 0 || status.st_nlink == 0;
-}
-
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -28,11 +23,18 @@ Descriptor::~Descriptor() {
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 Contents HeldFile::read() {
-  if (!descriptor_ || is_unlinked(descriptor_)) {
+  if (descriptor_) {
+    // A file that was removed has nothing more to give, but another may have taken its name.
+    Contents contents = read_descriptor();
+    if (contents.error ? contents.error != std::errc::no_such_device : !contents.bytes.empty())
+      return contents;
     descriptor_ = {};
-    descriptor_ = open_to_read(path_.c_str());
-    if (!descriptor_) return {.error = last_error()};
   }
+  descriptor_ = open_to_read(path_.c_str());
+  return descriptor_ ? read_descriptor() : Contents{.error = last_error()};
+}
+
+Contents HeldFile::read_descriptor() {
   std::array<char, page_bytes> buffer;
   const auto length = read_from_start(descriptor_, buffer);
   if (length >= 0) return {.bytes = {buffer.data(), static_cast<std::size_t>(length)}};

@@ -48,7 +48,7 @@ struct Contents {
   std::error_code error;
 };
 
-// A file that is read again and again. Keeping it open makes each read several times cheaper.
+// A sysfs file that is read again and again. Keeping it open makes each read several times cheaper.
 class HeldFile {
  public:
   HeldFile() = default;
@@ -57,6 +57,8 @@ class HeldFile {
   Contents read();
 
  private:
+  Contents read_descriptor();
+
   Path::string_type path_;
   Descriptor descriptor_;
 };

@@ -95,8 +95,8 @@ TEST_CASE("a lost GPU gives no gauges, and its ticks stand") {
   const OneCard card;
   Session session = card.monitor().open(radeon);
   const auto before = session.active_ticks();
-  std::filesystem::remove(card.tree.root() / "class/drm/card0");
-  std::filesystem::remove_all(card.tree.root() / "devices");
+  card.tree.remove("class/drm/card0");
+  card.tree.remove("devices");
   REQUIRE(eventually([&] { return !session.power_watts(); }));
   CHECK_FALSE(session.utilization_ratio());
   CHECK(session.active_ticks() >= before);

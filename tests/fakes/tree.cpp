@@ -1,5 +1,8 @@
 #include "tests/fakes/tree.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <fstream>
 
@@ -35,6 +38,20 @@ void Tree::link(const Path& name, const Path& target) const {
   fs::create_symlink(root_ / target, root_ / name);
 }
 
-void Tree::remove(const Path& path) const { fs::remove_all(root_ / path); }
+// As in sysfs, a descriptor that is still open gives nothing afterwards.
+void Tree::remove(const Path& path) const {
+  std::vector<Descriptor> files;
+  const auto hold = [&](const Path& file) {
+    files.emplace_back(::open(file.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  };
+  hold(root_ / path);
+  if (fs::is_directory(fs::symlink_status(root_ / path))) {
+    for (const auto& entry : fs::recursive_directory_iterator(root_ / path)) hold(entry.path());
+  }
+  fs::remove_all(root_ / path);
+  for (const auto& file : files) {
+    if (file && ::ftruncate(file.get(), 0) != 0) throw std::system_error(last_error());
+  }
+}
 
 }  // namespace gputally::test
