@@ -40,13 +40,9 @@ void stop_or_exit(
   }
 }
 
-std::unique_ptr<Guard> guard_of(const Options& options) {
-  return options.web_config.empty() ? nullptr : load_guard(options.web_config);
-}
-
 void serve(const Options& options) {
   catch_stop_requests();
-  const auto guard = guard_of(options);
+  const auto guard = options.web_config.empty() ? nullptr : load_guard(options.web_config);
   void* const tls = guard ? guard->tls_context() : nullptr;
   Exporter exporter(options);
   Routes routes(
@@ -83,8 +79,8 @@ void serve(const Options& options) {
 }
 
 void healthcheck(const Options& options) {
-  const auto guard = guard_of(options);
-  check_health(options.listen_addresses.front(), guard && guard->tls_context() != nullptr);
+  check_health(options.listen_addresses.front(),
+               !options.web_config.empty() && asks_for_tls(options.web_config));
 }
 
 // Values that come from counters need two readings.

@@ -109,4 +109,6 @@ std::unique_ptr<Guard> load_guard(const Path& web_config) {
   return std::make_unique<FileGuard>(web_config);
 }
 
+bool asks_for_tls(const Path& web_config) { return read_web_config(web_config).tls.has_value(); }
+
 }  // namespace gputally

@@ -9,4 +9,7 @@ namespace gputally {
 // Throws std::runtime_error with the cause, always so in a build without TLS.
 std::unique_ptr<Guard> load_guard(const Path& web_config);
 
+// It does not check the key against the certificate, which disagree during a renewal.
+bool asks_for_tls(const Path& web_config);
+
 }  // namespace gputally

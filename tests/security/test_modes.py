@@ -71,6 +71,7 @@ class Modes(TestCase):
         issue(self.folder, "renewed", "other")
         (self.folder / "renewed.crt").replace(self.folder / "server.crt")
         eventually(lambda: self.assertEqual(status(server, tls=old), 200) or "keeping the last good" in server.log())
+        self.assertEqual(run("healthcheck", f"--web.listen-address=:{server.port}", f"--web.config.file={self.folder}/web.yml").returncode, 0)
         (self.folder / "renewed.key").replace(self.folder / "server.key")
         eventually(lambda: status(server, tls=client(self.folder, "other", "scraper")) == 200)
         write(self.folder / "ca.crt", (self.folder / "other.crt").read_bytes())
