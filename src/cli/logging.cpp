@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -11,6 +12,7 @@
 #include <spdlog/sinks/win_eventlog_sink.h>
 #endif
 
+#include "host/process.h"
 #include "host/signals.h"
 #include "host/text.h"
 
@@ -51,6 +53,29 @@ spdlog::sink_ptr make_sink() {
   return std::make_shared<spdlog::sinks::stderr_sink_mt>();
 }
 
+// A reader of the log that has stalled must not hold up the threads that read the GPUs.
+class Log {
+ public:
+  void replace(std::unique_ptr<spdlog::logger> logger) { logger_ = std::move(logger); }
+
+  void write(LogLevel level, std::string_view message) {
+    if (!logger_->should_log(spdlog_level(level))) return;
+    const std::lock_guard lock(mutex_);
+    if (!wait_for_room_in_stderr(std::chrono::milliseconds(dropped_ == 0 ? 500 : 0))) {
+      ++dropped_;
+      return;
+    }
+    if (dropped_ > 0)
+      logger_->error("log lines lost while nothing read them: {}", std::exchange(dropped_, 0));
+    logger_->log(spdlog_level(level), message);
+  }
+
+ private:
+  std::unique_ptr<spdlog::logger> logger_;
+  std::mutex mutex_;
+  std::size_t dropped_ = 0;
+};
+
 }  // namespace
 
 LogLevel parse_log_level(std::string_view text) {
@@ -71,15 +96,13 @@ void start_logging(const LogSettings& settings) {
   formatter->add_flag<LevelAndMessage>('*', settings.format)
       .set_pattern(settings.format == LogFormat::json ? R"({"time":"%Y-%m-%dT%T.%eZ",%*})"
                                                       : "time=%Y-%m-%dT%T.%eZ %*");
-  auto logger = std::make_shared<spdlog::logger>("gputally", make_sink());
+  auto logger = std::make_unique<spdlog::logger>("gputally", make_sink());
   logger->set_formatter(std::move(formatter));
   logger->set_level(spdlog_level(settings.level));
   // Never destroyed, as a thread that was stuck in a driver may log at any time.
-  static auto* const current = new std::shared_ptr<spdlog::logger>;
-  *current = std::move(logger);
-  log_sink = [](LogLevel level, std::string_view message) {
-    (*current)->log(spdlog_level(level), message);
-  };
+  static auto* const log = new Log;
+  log->replace(std::move(logger));
+  log_sink = [](LogLevel level, std::string_view message) { log->write(level, message); };
 }
 
 }  // namespace gputally

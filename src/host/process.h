@@ -1,6 +1,7 @@
 // This process's own limits and use of resources. Any thread.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,9 @@ ProcessUsage process_usage();
 void add_memory_and_descriptors(ProcessUsage& usage);
 
 std::string own_executable();
+
+// Whether a line can be written without blocking. Windows cannot tell, and says yes.
+bool wait_for_room_in_stderr(std::chrono::milliseconds patience);
 
 // Call once, before any thread starts.
 void tune_process();

@@ -1,4 +1,6 @@
+#include <poll.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
@@ -16,6 +18,11 @@ ProcessUsage process_usage() {
   if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0)
     usage.max_descriptors = static_cast<double>(limit.rlim_cur);
   return usage;
+}
+
+bool wait_for_room_in_stderr(std::chrono::milliseconds patience) {
+  pollfd stream{.fd = STDERR_FILENO, .events = POLLOUT};
+  return ::poll(&stream, 1, static_cast<int>(patience.count())) != 0;
 }
 
 // Each GPU holds some 40 sensor files open, and the usual soft limit is 1024, or 256 on macOS.

@@ -35,6 +35,8 @@ std::string own_executable() {
   return Path(path.data()).string();
 }
 
+bool wait_for_room_in_stderr(std::chrono::milliseconds /*patience*/) { return true; }
+
 void tune_process() {
   // A vendor's library must not find its own helpers through PATH, nor open a dialog.
   ::SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32);

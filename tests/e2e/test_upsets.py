@@ -1,6 +1,7 @@
 """Rude clients and a hostile system: the exporter carries on, and invents nothing."""
 
 import contextlib
+import fcntl
 import os
 import resource
 import signal
@@ -60,24 +61,40 @@ class Upsets(TestCase):
         self.assertLess(page.value("gpu_energy_joules_total"), WATTS * running)
         self.assertLess(page.value("gpu_busy_seconds_total") + page.value("gpu_idle_seconds_total"), running)
 
-    def test_a_closed_log_pipe(self):
-        port, (reader, writer) = free_port(), os.pipe()
-        os.close(reader)
+    @contextlib.contextmanager
+    def logging_to(self, pipe):
+        """Gives the port and a test of the page, once the exporter has had something to log."""
+        port = free_port()
 
         def shows(text):
             with contextlib.suppress(ConnectionError):
                 return text in request(port).body
 
-        with subprocess.Popen([*COMMAND, *self.flags, f"--web.listen-address=127.0.0.1:{port}"], stderr=writer, env=CLEAN_ENVIRONMENT) as exporter:
-            os.close(writer)
+        with subprocess.Popen([*COMMAND, *self.flags, f"--web.listen-address=127.0.0.1:{port}"], stderr=pipe, env=CLEAN_ENVIRONMENT) as exporter:
+            os.close(pipe)
             try:
                 self.card.set({"HW/fan1_input": "worth a log line"})
                 eventually(lambda: shows(b'cause="garbled"'))
-                self.assertEqual(run("healthcheck", f"--web.listen-address=:{port}").returncode, 0)
+                yield port, shows
             finally:
                 exporter.terminate()
         self.assertEqual(exporter.returncode, 0)
+
+    def test_a_closed_log_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        with self.logging_to(writer) as (port, _):
+            self.assertEqual(run("healthcheck", f"--web.listen-address=:{port}").returncode, 0)
         self.assertIn("is not healthy", run("healthcheck", f"--web.listen-address=:{port}").stderr)
+
+    def test_a_log_pipe_that_nobody_reads(self):
+        reader, writer = os.pipe()
+        backlog = os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+        with open(reader, "rb") as log:
+            with self.logging_to(writer) as (_, shows):
+                eventually(lambda: shows(f'gpu_up{{gpu="{self.card.address}"}} 1'.encode()))
+                log.read(backlog)
+            self.assertRegex(log.read().decode(), r"(?s)log lines lost while nothing read them: \d.*stopping")
 
 
 if __name__ == "__main__":
