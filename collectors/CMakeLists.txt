@@ -58,5 +58,3 @@ target_link_options(gputally-gl PRIVATE -static-libstdc++ LINKER:--gc-sections
 set_target_properties(gputally-gl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(gputally gputally-gl)
 install(TARGETS gputally-gl LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})
-
-

@@ -116,8 +116,8 @@ class ClientProbe : public Probe {
                     .workload = owner.workload,
                     .predates_exporter = !has_read_,
                     .counters_cover_all_work = false};
-      client.memory_bytes["vram"] =
-          std::max(vram_bytes - vram_in_fdinfo[pid], 0.0);  // both may list it
+      // Both may list it.
+      client.memory_bytes["vram"] = std::max(vram_bytes - vram_in_fdinfo[pid], 0.0);
       if (copy_microseconds)
         client.counters.push_back({std::string(engine::copy), *copy_microseconds * 1000});
       if (compute_share) {

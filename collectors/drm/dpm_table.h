@@ -1,5 +1,5 @@
-// amdgpu's pp_dpm_* tables of clock and link levels, in which '*' marks the current row. Any
-// thread.
+// amdgpu's pp_dpm_* tables of clock and link levels, in which '*' marks the current row.
+// Any thread.
 #pragma once
 
 #include <optional>

@@ -64,8 +64,8 @@ class HolderSearch : public Probe {
     const Path process = procfs_ / to_string(pid);
     std::string node(file.target.substr(file.target.rfind('/') + 1));
     if (const auto minor = device_minor(process / "fd" / file.descriptor, drm_major)) {
-      node = fmt::format("{}{}", *minor >= 128 ? "renderD" : "card",
-                         *minor);  // a container may rename it
+      // A container may rename it.
+      node = fmt::format("{}{}", *minor >= 128 ? "renderD" : "card", *minor);
     }
     for (const Card& card : *cards_) {
       if (std::find(card.nodes.begin(), card.nodes.end(), node) != card.nodes.end())

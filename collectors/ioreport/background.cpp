@@ -45,8 +45,7 @@ class BackgroundProbe : public Probe {
   void read_temperatures(Reading& out) {
     auto values = hid_ ? hid_->gpu_celsius() : std::vector<double>{};
     for (const auto& key : temperature_keys_) values.push_back(smc_.read(key).value_or(0));
-    // A GPU that is powered down gives placeholders up to about 6, and an Intel Mac's SMC about
-    // 128.
+    // Placeholders are up to about 6 from a GPU that is powered down, and about 128 on Intel Macs.
     const double highest = accelerator_.vendor == Vendor::apple ? 150 : 126;
     std::erase_if(values, [&](double celsius) { return !Range{15, highest}.holds(celsius); });
     if (values.empty()) return;

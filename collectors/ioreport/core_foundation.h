@@ -1,5 +1,4 @@
-// CoreFoundation objects. Every accessor checks the type, and gives nothing for a null or a
-// mismatch.
+// CoreFoundation objects. An accessor gives nothing for a null, or for another type.
 #pragma once
 
 #include <memory>

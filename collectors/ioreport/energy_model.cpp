@@ -71,8 +71,10 @@ void EnergyModel::report(const std::vector<Channel>& channels, Reading& out) {
       out.counter("gpu_rail_energy_joules_total", {name}, sum.nanojoules, rule);
       continue;
     }
-    if (rail.stamps_work) rule.reference = sum.stamp;
-    if (rail.stamps_work) rule.reference_per_second = ticks_per_second;
+    if (rail.stamps_work) {
+      rule.reference = sum.stamp;
+      rule.reference_per_second = ticks_per_second;
+    }
     out.counter("gpu_energy_joules_total", {}, sum.nanojoules, rule);
   }
 }

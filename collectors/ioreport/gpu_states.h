@@ -22,8 +22,8 @@ class GpuStates {
   void update_clock(const Channel& channel, std::uint64_t all_ticks);
 
   std::map<std::string, double> clocks_;
-  std::map<std::string, std::uint64_t>
-      ticks_at_clock_;  // by state, when the clock was last worked out
+  // By state, when the clock was last worked out.
+  std::map<std::string, std::uint64_t> ticks_at_clock_;
   std::uint64_t all_ticks_at_clock_ = 0;
   std::optional<double> hertz_;
 };

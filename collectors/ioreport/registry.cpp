@@ -49,8 +49,8 @@ Entry Entry::parent() const {
 
 std::vector<Entry> find_services(const System& system, const char* class_name) {
   Port iterator = 0;
-  system.iokit.matching_services(0, system.iokit.matching(class_name),
-                                 &iterator);  // it takes over the dictionary
+  // It takes over the dictionary.
+  system.iokit.matching_services(0, system.iokit.matching(class_name), &iterator);
   return drain(system, iterator);
 }
 

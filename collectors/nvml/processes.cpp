@@ -54,8 +54,8 @@ bool Processes::list(Calls& calls, Uses& uses) {
     std::string entries;
     unsigned count = 0;
     const bool listed = fetch_growing(calls, count, [&] {
-      entries.assign(std::size_t{count} * 64,
-                     '\0');  // room for a driver whose entries are wider than it says
+      // Room for a driver whose entries are wider than it says.
+      entries.assign(std::size_t{count} * 64, '\0');
       return calls.run("processes", chosen.first, calls.device, &count, entries.data());
     });
     any_list = any_list || listed;

@@ -55,8 +55,9 @@ void* parse_trace(const Profiler& profiler, unsigned generation, std::string_vie
   constexpr std::uint64_t wrong_gpu = 2;
   constexpr unsigned variants = 8;
   constexpr unsigned revisions = 4;
-  for (unsigned candidate = 15 * variants * revisions; candidate < 21 * variants * revisions;
-       ++candidate) {
+  constexpr unsigned first = 15 * variants * revisions;  // generations 15 to 20
+  constexpr unsigned end = 21 * variants * revisions;
+  for (unsigned candidate = first; candidate < end; ++candidate) {
     const std::array triple{candidate / revisions / variants, candidate / revisions % variants,
                             candidate % revisions};
     if ((generation != 0 && triple[0] != generation) ||

@@ -40,8 +40,7 @@ void Workloads::add(const Client& client, Seconds span, Statement& out) {
       group.rises[name] += busy.seconds;
     const auto engine = engines_.find(name);
     if (engine == engines_.end()) continue;
-    // A client found late brings time from before this interval, which the GPU's rate must not
-    // show.
+    // A client found late brings earlier time, which the GPU's rate must not show.
     const double most = span.count() * engine->second.capacity;
     engine->second.rise += busy.is_whole_life ? std::min(busy.seconds, most) : busy.seconds;
   }

@@ -41,7 +41,6 @@ std::string_view usual_cure(Cause cause) {
     case Cause::no_library:
       return "install the vendor's driver; in a container, use the vendor's container runtime";
     case Cause::no_driver: return "load the kernel driver";
-
     case Cause::garbled:
       return "check the file; if a driver wrote it, report this with doctor --json";
     case Cause::version_mismatch:

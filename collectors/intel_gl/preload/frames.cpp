@@ -8,8 +8,8 @@ namespace {
 
 // A context can run one hardware set at a time, and pipeline statistics beside it.
 std::vector<Query> choose_queries(const Gl& gl) {
-  const char* name =
-      std::getenv("GPUTALLY_GL_QUERY");  // NOLINT(concurrency-mt-unsafe): no other way
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other way
+  const char* name = std::getenv("GPUTALLY_GL_QUERY");
   std::vector<Query> chosen;
   bool has_set = false;
   for (auto& query : list_queries(gl)) {

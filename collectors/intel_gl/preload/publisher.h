@@ -21,8 +21,8 @@ class PublishedQuery {
   std::string name_;
   std::mutex mutex_;
   Totals totals_;
-  std::vector<perfdata::Long>
-      outputs_;  // made with the first result, so that a refused query shows no zeros
+  // Made with the first result, so that a refused query shows no zeros.
+  std::vector<perfdata::Long> outputs_;
 };
 
 class Publisher {
