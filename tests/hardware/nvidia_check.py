@@ -34,10 +34,17 @@ class Exporter:
             [options.exporter, "--web.listen-address=127.0.0.1:0", f"--nvml.library={options.nvml}", "--workloads.pid-label"],
             stderr=self.log, env={**os.environ, "LD_LIBRARY_PATH": f"{HERE}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}"})
 
+    def wait_until_listening(self):
+        for _ in range(300):
+            if found := re.search(r'http://[^"]+', Path(self.log.name).read_text()):
+                self.url = found[0]
+                return
+            time.sleep(0.1)
+        raise TimeoutError("the exporter did not start")
+
     def scrape(self, address):
         """A function that gives the sum of a GPU's matching series, or None."""
-        url = re.search(r'http://[^"]+', Path(self.log.name).read_text())[0]
-        page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10).read().decode()
+        page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.url, timeout=10).read().decode()
         lines = [line for line in page.splitlines() if f'gpu="{address}"' in line or line.startswith("process_")]
 
         def value(name, **labels):
@@ -110,12 +117,12 @@ def compare_totals(report, exporter, load, nvml, options):
         return None if end is None else (end - (first(name, **labels) or 0)) / seconds
 
     duty = None if gpu.slices() else busy / seconds
-    report.compare("Busy share, against the load's duty", rate("gpu_busy_seconds_total"), [duty], 0.03)
+    report.compare("Busy share, against the load's duty", rate("gpu_busy_seconds_total"), [duty], options.margin)
     power = None if None in watts else statistics.mean(watts)
-    report.compare("Energy per second, against mean power", rate("gpu_energy_joules_total"), [power], 0.03 * (power or 0))
+    report.compare("Energy per second, against mean power", rate("gpu_energy_joules_total"), [power], options.margin * (power or 0))
     if capped_seconds(gpu) is not None:
         capped = (capped_seconds(ask_smi(options)) - capped_seconds(gpu)) / seconds
-        report.compare("Share of time power-capped", rate("gpu_throttled_seconds_total", reason="power") or 0, [capped], 0.03)
+        report.compare("Share of time power-capped", rate("gpu_throttled_seconds_total", reason="power") or 0, [capped], options.margin)
     print(f"\nRates under a duty of {busy / seconds:.3f}, to judge by eye:\n\n| Family, summed | Per second |\n|---|---|")
     for family in (name for name in last.families if name.endswith("_total")):
         print(f"| {family} | {rate(family):.6g} |")
@@ -127,6 +134,7 @@ def main():
     parser.add_argument("--gpu", type=int, default=0, help="nvidia-smi's index")
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--duty", type=float, default=0.4)
+    parser.add_argument("--margin", type=float, default=0.03, help="of the rates, as a share")
     parser.add_argument("--settle", type=float, default=4, help="quiet seconds before and after the load")
     for name, default in (("exporter", HERE / "gputally"), ("smi", "nvidia-smi"), ("nvml", "libnvidia-ml.so.1"), ("cuda", "libcuda.so.1")):
         parser.add_argument(f"--{name}", default=default)
@@ -136,6 +144,7 @@ def main():
     print(f"{gpu.texts('Product Name', '')[0]}, driver {gpu.driver}\n")
     load, nvml, exporter = Load(options.cuda, gpu.address), Nvml(options.nvml, options.gpu), Exporter(options)
     try:
+        exporter.wait_until_listening()
         time.sleep(options.settle)
         report = Report()
         compare_gauges(report, exporter, options)

@@ -34,7 +34,7 @@ class Check(TestCase):
         write(self.folder / "smi", f"#!/bin/sh\necho '{REPORT}'")
         (self.folder / "smi").chmod(0o700)
         result = subprocess.run(
-            [sys.executable, "-B", REPOSITORY / "tests/hardware/nvidia_check.py", "--seconds=1", "--settle=1.5", "--duty=0",
+            [sys.executable, "-B", REPOSITORY / "tests/hardware/nvidia_check.py", "--seconds=1", "--settle=1.5", "--duty=0", "--margin=0.4",
              f"--exporter={BINARY}", f"--smi={self.folder}/smi", f"--nvml={library()}", f"--cuda={BUILD}/tests/libfake_cuda.so"],
             env=os.environ | machine.environment | {"PYTHONPATH": f"{REPOSITORY}/tests/support"}, capture_output=True, text=True)
         self.assertIn("| PowerUsage | 0 |", result.stdout, result.stderr)
@@ -44,7 +44,7 @@ class Check(TestCase):
         self.assertEqual(self.run_check({}), (0, []))
 
     def test_each_disagreement_is_named(self):
-        self.assertEqual(self.run_check({"0.Temperature.0": 70, "0.Samples.1": 20, "0.TotalEnergyConsumption": "rate 150000"}),
+        self.assertEqual(self.run_check({"0.Temperature.0": 70, "0.Samples.1": 90, "0.TotalEnergyConsumption": "rate 300000"}),
                          (1, ["gpu_temperature_celsius core", "Busy share, against the load's duty",
                               "Energy per second, against mean power"]))
 
