@@ -6,7 +6,7 @@ set(host_Windows child_windows.cpp file_windows.cpp network_windows.cpp process_
                  shared_library_windows.cpp signals_windows.cpp workload_windows.cpp)
 
 gputally_library(host
-  SOURCES cgroup.cpp file.cpp pci_names.cpp pod_names.cpp runtime_power.cpp text.cpp
+  SOURCES cgroup.cpp file.cpp held_file.cpp pci_names.cpp pod_names.cpp runtime_power.cpp text.cpp
           ${host_${CMAKE_SYSTEM_NAME}}
   USES Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
 gputally_library(metrics

@@ -30,7 +30,8 @@ class CardProbe : public Probe {
   }
 
   void read(Depth depth, Reading& out) override {
-    Pass pass{out};
+    watch_.look();
+    Pass pass{out, watch_};
     if (depth != Depth::passive) driver_->sample(pass);
     if (pass.answers == 0) out.lost = why_silent(pass);
     if (out.lost) return driver_->release();
@@ -52,6 +53,7 @@ class CardProbe : public Probe {
 
   Path node_;
   RuntimePower power_;
+  FolderWatch watch_;
   std::unique_ptr<Driver> driver_;
   std::optional<PcieErrors> pcie_errors_;
 };

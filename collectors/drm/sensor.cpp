@@ -28,7 +28,7 @@ Sensor::Sensor(const Path& folder, std::string name) {
 
 std::optional<std::string> Sensor::bytes(Pass& pass) {
   if (name_.empty() || pass.out.time < absent_until_) return std::nullopt;
-  auto [contents, error] = file_.read();
+  auto [contents, error] = file_.read(pass.watch);
   // Looking for a file that this card lacks costs more than reading one.
   constexpr int misses_before_pause = 10;
   misses_ = error == std::errc::no_such_file_or_directory

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "host/file.h"
+#include "host/held_file.h"
 #include "metrics/reading.h"
 
 namespace gputally::drm {
@@ -13,6 +13,7 @@ namespace gputally::drm {
 // One reading in the making, and how the driver has answered so far.
 struct Pass {
   Reading& out;
+  FolderWatch& watch;
   int answers = 0;
   int refusals = 0;  // errors that only the driver gives
 };

@@ -29,7 +29,7 @@ Reading refusal(const std::string& name, const std::string& reason) {
 
 bool is_profile(const Found& found) {
   if (found.kind != Kind::unknown_text) return true;
-  auto start = HeldFile(found.file).read().bytes;
+  auto start = read_page(found.file).bytes;
   std::erase(start, '\0');  // so that an export saved as UTF-16 is known, and refused as such
   return looks_like_export(start);
 }

@@ -22,26 +22,16 @@ Descriptor::~Descriptor() {
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-Contents HeldFile::read() {
-  if (descriptor_) {
-    // A file that was removed has nothing more to give, but another may have taken its name.
-    Contents contents = read_descriptor();
-    if (contents.error ? contents.error != std::errc::no_such_device : !contents.bytes.empty())
-      return contents;
-    descriptor_ = {};
-  }
-  descriptor_ = open_to_read(path_.c_str());
-  return descriptor_ ? read_descriptor() : Contents{.error = last_error()};
+Contents read_page(const Path& path) {
+  const Descriptor file = open_to_read(path.c_str());
+  return file ? read_page(file) : Contents{.error = last_error()};
 }
 
-Contents HeldFile::read_descriptor() {
+Contents read_page(const Descriptor& file) {
   std::array<char, page_bytes> buffer;
-  const auto length = read_from_start(descriptor_, buffer);
-  if (length >= 0) return {.bytes = {buffer.data(), static_cast<std::size_t>(length)}};
-
-  const auto error = last_error();
-  descriptor_ = {};  // after a driver is bound again, only a new descriptor works
-  return {.error = error};
+  const auto length = read_from_start(file, buffer);
+  if (length < 0) return {.error = last_error()};
+  return {.bytes = {buffer.data(), static_cast<std::size_t>(length)}};
 }
 
 void throw_if_exhausted(std::error_code error) {
@@ -50,13 +40,13 @@ void throw_if_exhausted(std::error_code error) {
 }
 
 std::string read_text(const Path& path) {
-  const auto [text, error] = HeldFile(path).read();
+  const auto [text, error] = read_page(path);
   throw_if_exhausted(error);
   return std::string(trim(text));
 }
 
 std::string read_lines(const Path& path) {
-  auto [text, error] = HeldFile(path).read();
+  auto [text, error] = read_page(path);
   throw_if_exhausted(error);
   if (text.size() == page_bytes) text.resize(text.rfind('\n') + 1);
   return std::move(text);

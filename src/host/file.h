@@ -48,20 +48,8 @@ struct Contents {
   std::error_code error;
 };
 
-// A sysfs file that is read again and again. Keeping it open makes each read several times cheaper.
-class HeldFile {
- public:
-  HeldFile() = default;
-  explicit HeldFile(const Path& path) : path_(path.native()) {}
-
-  Contents read();
-
- private:
-  Contents read_descriptor();
-
-  Path::string_type path_;
-  Descriptor descriptor_;
-};
+Contents read_page(const Path& path);
+Contents read_page(const Descriptor& file);
 
 std::error_code last_error();
 

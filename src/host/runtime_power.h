@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "host/file.h"
+#include "host/held_file.h"
 #include "host/time.h"
 
 namespace gputally {
@@ -23,6 +23,7 @@ class RuntimePower {
   PowerState read();
 
  private:
+  FolderWatch watch_;
   HeldFile status_;
   HeldFile control_;
   HeldFile delay_ms_;

@@ -6,7 +6,7 @@ namespace gputally {
 
 bool is_running(const Path& procfs, Pid pid) {
   const Path folder = procfs / to_string(pid);
-  const auto [statm, error] = HeldFile(folder / "statm").read();
+  const auto [statm, error] = read_page(folder / "statm");
   return error ? is_present(folder) : !statm.starts_with("0 ");
 }
 

@@ -196,6 +196,11 @@ const SeriesKey& Account::info_key() {
                               merged.uuid, merged.index}));
 }
 
+void Account::add_status(SeriesKey key, double value) {
+  ever_given_.set(key.metric.index());
+  status_.push_back({std::move(key), value});
+}
+
 void Account::describe_method(std::string_view quantity, Metric total,
                               std::optional<Method> Feed::*method) {
   const auto& family = families_[total.index()];
@@ -203,7 +208,7 @@ void Account::describe_method(std::string_view quantity, Metric total,
   const Feed& feed = feeds_.at(family.begin()->second.owner);
   if (!(feed.*method)) return;
   const std::string_view name = feed.*method == Method::counter ? "counter" : "sampled";
-  status_.push_back({series_key("gpu_accounting_info", {quantity, feed.source, name}), 1});
+  add_status(series_key("gpu_accounting_info", {quantity, feed.source, name}), 1);
 }
 
 void Account::prepare(Instant now, const std::set<Rank>& late) {
@@ -216,15 +221,15 @@ void Account::prepare(Instant now, const std::set<Rank>& late) {
   const bool found_during_scrape = !leader.state && !late.contains(leading_rank);
   if (found_during_scrape || gpu_label_.empty()) return;
 
-  status_.push_back({info_key(), 1});
-  status_.push_back({series_key("gpu_up"), leader.answering ? 1.0 : 0.0});
+  add_status(info_key(), 1);
+  add_status(series_key("gpu_up"), leader.answering ? 1.0 : 0.0);
   describe_method("busy", busy_total, &Feed::busy_method);
   describe_method("energy", energy_total, &Feed::energy_method);
   if (!leader.answering) return;
 
-  status_.push_back({series_key("gpu_suspended"), leader.state == State::suspended ? 1.0 : 0.0});
+  add_status(series_key("gpu_suspended"), leader.state == State::suspended ? 1.0 : 0.0);
   const double age = std::max(Seconds(now - leader.read_at.value_or(now)).count(), 0.0);
-  status_.push_back({series_key("gputally_reading_age_seconds"), std::round(age * 1e3) / 1e3});
+  add_status(series_key("gputally_reading_age_seconds"), std::round(age * 1e3) / 1e3);
 }
 
 std::optional<double> Account::shown_value(Metric metric, const Series& series) const {
@@ -243,10 +248,10 @@ std::optional<double> Account::shown_value(Metric metric, const Series& series) 
 }
 
 void Account::visit(Metric metric, const RowVisitor& visitor) const {
+  if (!ever_given_[metric.index()]) return;
   for (const auto& [key, value] : status_) {
     if (key.metric == metric) visitor({metric, gpu_, gpu_label_, key.labels, value});
   }
-  if (!ever_given_[metric.index()]) return;
   if (metric->type() == Type::summary) return visit_summary(metric, visitor);
   for (const auto& [labels, series] : families_[metric.index()]) {
     if (const auto value = shown_value(metric, series))

@@ -83,6 +83,7 @@ class Account {
   void withdraw_unnamed(Rank rank, const Statement& statement);
   void visit_summary(Metric count, const RowVisitor& visitor) const;
   const SeriesKey& info_key();
+  void add_status(SeriesKey key, double value);
   void describe_method(std::string_view quantity, Metric total,
                        std::optional<Method> Feed::*method);
   std::optional<double> shown_value(Metric metric, const Series& series) const;

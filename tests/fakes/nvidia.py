@@ -1,6 +1,6 @@
 """A machine with the fake NVIDIA driver. nvml/script.h explains the keys."""
 
-from fakes.sysfs import write, write_attribute
+from fakes.sysfs import write
 from support.harness import BUILD, Exporter
 
 MIB = 1 << 20
@@ -54,7 +54,7 @@ class NvidiaMachine:
         uevent = f"PCI_ID=10DE:2330\nPCI_SLOT_NAME={address(gpu)}" + (f"\nDRIVER={driver}" if driver else "")
         for name, contents in ({"vendor": "0x10de", "device": "0x2330", "class": "0x030200", "uevent": uevent}
                                | (files or {})).items():
-            write_attribute(device / name, contents)
+            write(device / name, contents)
         return device
 
     def sessions(self):

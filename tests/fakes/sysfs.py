@@ -1,6 +1,5 @@
 """amdgpu cards in a folder that stands in for /sys."""
 
-import contextlib
 import os
 import shutil
 import struct
@@ -13,21 +12,6 @@ def write(path, contents):
     partial = path.with_name(".partial")
     partial.write_bytes(contents if isinstance(contents, bytes) else f"{contents}\n".encode())
     partial.replace(path)
-
-
-@contextlib.contextmanager
-def removing(*paths):
-    """As in sysfs, descriptors that are still open give nothing afterwards."""
-    with contextlib.ExitStack() as stack:
-        files = [stack.enter_context(open(path, "r+b")) for path in paths if path.is_file()]
-        yield
-        for file in files:
-            file.truncate()
-
-
-def write_attribute(path, contents):
-    with removing(path):
-        write(path, contents)
 
 
 class Card:
@@ -51,14 +35,13 @@ class Card:
     def set(self, files):
         """HW in a name stands for the card's hwmon folder."""
         for name, contents in files.items():
-            write_attribute(self.path(name), contents)
+            write(self.path(name), contents)
 
     def hang(self, name):
         """Opening a FIFO blocks, as a call into a stuck driver does."""
         os.mkfifo(self.path(".fifo"))
         os.link(self.path(".fifo"), self.path(".hung"))
-        with removing(self.path(name)):
-            self.path(".fifo").replace(self.path(name))
+        self.path(".fifo").replace(self.path(name))
 
     def resume(self, name, contents):
         self.set({name: contents})
@@ -69,8 +52,7 @@ class Card:
     def unplug(self):
         for link in self._links:
             link.unlink()
-        with removing(*self.device.rglob("*")):
-            shutil.rmtree(self.device)
+        shutil.rmtree(self.device)
 
 
 def typical_files():

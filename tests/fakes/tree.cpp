@@ -1,14 +1,21 @@
 #include "tests/fakes/tree.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <cstdlib>
 #include <fstream>
 
 namespace gputally::test {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+// Tests go through many readings within one tick of the file system's own clock.
+void mark_changed(const Path& folder) {
+  std::error_code absent;
+  fs::last_write_time(folder, fs::file_time_type::clock::now(), absent);
+}
+
+}  // namespace
 
 Tree::Tree() {
   std::string name = fs::temp_directory_path() / "gputally-XXXXXX";
@@ -25,6 +32,7 @@ void Tree::write(const Path& file, std::string_view bytes) const {
   fs::create_directories((root_ / file).parent_path());
   remove(file);
   std::ofstream(root_ / file, std::ios::binary) << bytes;
+  mark_changed((root_ / file).parent_path());
 }
 
 void Tree::write(const Path& folder, const Files& files) const {
@@ -36,22 +44,12 @@ void Tree::link(const Path& name, const Path& target) const {
   fs::create_directories((root_ / name).parent_path());
   remove(name);
   fs::create_symlink(root_ / target, root_ / name);
+  mark_changed((root_ / name).parent_path());
 }
 
-// As in sysfs, a descriptor that is still open gives nothing afterwards.
 void Tree::remove(const Path& path) const {
-  std::vector<Descriptor> files;
-  const auto hold = [&](const Path& file) {
-    files.emplace_back(::open(file.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
-  };
-  hold(root_ / path);
-  if (fs::is_directory(fs::symlink_status(root_ / path))) {
-    for (const auto& entry : fs::recursive_directory_iterator(root_ / path)) hold(entry.path());
-  }
   fs::remove_all(root_ / path);
-  for (const auto& file : files) {
-    if (file && ::ftruncate(file.get(), 0) != 0) throw std::system_error(last_error());
-  }
+  mark_changed((root_ / path).parent_path());
 }
 
 }  // namespace gputally::test

@@ -43,7 +43,8 @@ void fuzz_gpu_metrics(std::string_view bytes) {
   const auto table = drm::GpuMetrics::parse(std::string(bytes));
   if (!table) return;
   Reading out;
-  drm::Pass pass{out};
+  FolderWatch watch;
+  drm::Pass pass{out, watch};
   static drm::Hwmon no_hwmon("/none", 255);
   out.gauge("gpu_utilization_ratio", {}, drm::table_utilization(*table));
   out.gauge("gpu_power_watts", {}, drm::table_watts(*table));

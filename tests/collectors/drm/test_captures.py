@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from fakes.sysfs import write_attribute
+from fakes.sysfs import write
 from support.harness import DATA, Exporter, eventually, main, snapshot
 
 SENSORS = {"edge": "core", "pkg": "core", "(no label)": "core", "junction": "hotspot",
@@ -105,7 +105,7 @@ class Captures(unittest.TestCase):
             (path,) = (self.root / name).glob(f"sys/devices/*/*/hwmon/*/{file}")
             with Exporter(f"--path.sysfs={self.root}/{name}/sys") as exporter:
                 self.check(exporter.scrape(), 0, "gpu_energy_joules_total")
-                write_attribute(path, int(path.read_text()) + 25_000_000)
+                write(path, int(path.read_text()) + 25_000_000)
                 self.assertEqual(eventually(lambda: exporter.scrape().value("gpu_energy_joules_total")), 25)
 
 

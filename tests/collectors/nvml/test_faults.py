@@ -1,7 +1,7 @@
 """Missing drivers, lost and hung GPUs, and laptops."""
 
 from fakes.nvidia import H100, NvidiaMachine, address, library
-from fakes.sysfs import write, write_attribute
+from fakes.sysfs import write
 from support.harness import Exporter, TestCase, eventually, main
 
 HASTY = {"X-Prometheus-Scrape-Timeout-Seconds": "0.5"}
@@ -83,7 +83,7 @@ class Faults(TestCase):
         with machine.exporter() as exporter:
             page = exporter.scrape_when(lambda p: p.value("gpu_idle_seconds_total") > 0.5)
             self.assertEqual((page.value("gpu_up"), page.value("gpu_suspended"), machine.sessions()), (1, 1, []))
-            write_attribute(device / "power/runtime_status", "active")
+            write(device / "power/runtime_status", "active")
             page = exporter.scrape_when(lambda p: p.value("gputally_reading_age_seconds") > 2)
             self.assertEqual(machine.sessions()[-1], "shutdown")
         self.assertEqual(page.value("gpu_temperature_celsius", sensor="core"), 55)
