@@ -29,15 +29,15 @@ using PdhQuery = std::list<PdhCounter>;
 std::vector<PdhInstance> parse_instances(const std::string& text) {
   std::vector<PdhInstance> instances;
   std::istringstream input(text);
+  const double now = seconds_now();
   for (std::string name; std::getline(input, name, '=');) {
     std::int64_t value = 0;
     double rate = 0;
     unsigned status = 0;
     char separator = 0;
     input >> value >> separator >> rate >> separator >> status >> separator;
-    instances.push_back({{name.begin(), name.end()},
-                         value + static_cast<std::int64_t>(rate * seconds_now()),
-                         status});
+    instances.push_back(
+        {{name.begin(), name.end()}, value + static_cast<std::int64_t>(rate * now), status});
   }
   return instances;
 }
