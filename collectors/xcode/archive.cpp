@@ -2,6 +2,7 @@
 
 #include <plist/plist.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "collectors/xcode/plist_limits.h"
@@ -35,7 +36,9 @@ std::vector<void*> items_of(void* plist) {
 
 }  // namespace
 
-Archive::Archive(std::string_view bytes) : plist_(nullptr, plist_free) {
+Archive::Archive(std::string_view bytes)
+    : plist_(nullptr, plist_free),
+      steps_left_(std::min(max_steps_per_byte * bytes.size(), max_steps)) {
   check_plist_limits(bytes);
   plist_t parsed = nullptr;
   plist_from_bin(bytes.data(), static_cast<std::uint32_t>(bytes.size()), &parsed);
@@ -48,8 +51,7 @@ Archive::Archive(std::string_view bytes) : plist_(nullptr, plist_free) {
 Node Archive::root() const { return {*this, entry_of(entry_of(plist_.get(), "$top"), "root")}; }
 
 Node::Node(const Archive& archive, void* plist) : archive_(&archive), plist_(plist) {
-  if (++archive.steps_ > 10 * max_plist_objects)
-    refuse("its objects refer to each other too often");
+  if (archive.steps_left_-- == 0) refuse("its objects refer to each other too often");
   if (!has_type(plist, PLIST_UID)) return;
   std::uint64_t index = 0;
   plist_get_uid_val(plist, &index);

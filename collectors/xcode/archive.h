@@ -48,7 +48,7 @@ class Archive {
   std::unique_ptr<void, void (*)(void*)> plist_;
   std::vector<void*> objects_;
   // Objects are shared, so a few of them can stand for endless work.
-  mutable std::size_t steps_ = 0;
+  mutable std::size_t steps_left_;
 };
 
 }  // namespace gputally::xcode

@@ -2,6 +2,7 @@
 
 import functools
 import subprocess
+import sys
 from pathlib import Path
 
 from support.harness import BUILD, DEPS, REPOSITORY, Program
@@ -11,7 +12,7 @@ JDKS = {8: DEPS / "jdk8/bin", 17: next(Path("/usr/lib/jvm").glob("java-17-*/bin"
 
 @functools.cache
 def classes():
-    folder = BUILD / "tests/java"
+    folder = BUILD / "tests/java" / Path(sys.argv[0]).stem  # tests run side by side
     subprocess.run([JDKS[17] / "javac", "--release", "8", "-d", folder, REPOSITORY / "tests/fakes/Sample.java"], check=True)
     return folder
 

@@ -27,7 +27,8 @@ def start():
 
 
 def stop():
-    assert wine("--kill", program="wineserver").returncode == 0
+    wine("--kill", program="wineserver")  # which fails if it has already ended
+    assert wine("--wait", program="wineserver").returncode == 0
 
 
 if __name__ == "__main__":
