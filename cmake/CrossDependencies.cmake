@@ -15,9 +15,16 @@ endforeach()
 add_subdirectory(${sources}/prometheus-cpp prometheus-cpp EXCLUDE_FROM_ALL)
 set_target_properties(core PROPERTIES CXX_STANDARD 17)
 
-file(GLOB files ${sources}/libdeflate/lib/*.c ${sources}/libdeflate/lib/*/*.c)
-add_library(gputally_libdeflate STATIC ${files})
-target_include_directories(gputally_libdeflate SYSTEM PUBLIC ${sources}/libdeflate)
+# ISA-L's plain C, which needs no assembler.
+set(files crc/crc64_base.c crc/crc_base.c crc/crc_base_aliases.c)
+foreach(name IN ITEMS adler32_base encode_df flatten_ll huff_codes hufftables_c igzip igzip_base igzip_base_aliases
+                      igzip_icf_base igzip_icf_body igzip_inflate proc_heap_base)
+  list(APPEND files igzip/${name}.c)
+endforeach()
+list(TRANSFORM files PREPEND ${sources}/libisal/)
+add_library(gputally_libisal STATIC ${files})
+target_include_directories(gputally_libisal PRIVATE ${sources}/libisal/include)
+target_link_libraries(gputally_libisal PUBLIC gputally_headers)
 
 file(GLOB files ${sources}/libplist/src/*.c ${sources}/libplist/libcnary/node*.c)
 add_library(gputally_libplist STATIC ${files})
@@ -27,7 +34,7 @@ if(APPLE)
   target_compile_definitions(gputally_libplist PRIVATE HAVE_GMTIME_R HAVE_LOCALTIME_R HAVE_MEMMEM)
 endif()
 
-foreach(library IN ITEMS core gputally_libdeflate gputally_libplist)
+foreach(library IN ITEMS core gputally_libisal gputally_libplist)
   target_compile_options(${library} PRIVATE -w)
   set_target_properties(${library} PROPERTIES UNITY_BUILD OFF)
 endforeach()

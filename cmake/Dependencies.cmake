@@ -15,8 +15,8 @@ else()
   foreach(package IN ITEMS CLI11 spdlog tomlplusplus)
     find_package(${package} CONFIG REQUIRED)
   endforeach()
-  pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
-  add_library(gputally_libdeflate ALIAS PkgConfig::libdeflate)
+  pkg_check_modules(libisal REQUIRED IMPORTED_TARGET GLOBAL libisal)
+  add_library(gputally_libisal ALIAS PkgConfig::libisal)
 endif()
 
 # Debian 12's civetweb binary has no IPv6; the same source does when compiled here.

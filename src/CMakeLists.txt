@@ -36,7 +36,7 @@ gputally_library(report SELDOM_RUN
 
 gputally_library(http
   SOURCES gzip.cpp health_check.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
-  USES gputally_exposition gputally_civetweb gputally_libdeflate)
+  USES gputally_exposition gputally_civetweb gputally_libisal)
 foreach(kind IN ITEMS css js)
   file(READ http/status.${kind} status_${kind})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS http/status.${kind})

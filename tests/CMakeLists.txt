@@ -24,6 +24,7 @@ if(NOT WIN32) # ThreadSanitizer cannot see the loader's lock, and takes unloadin
 endif()
 target_link_libraries(fake_windows PRIVATE fake_script)
 python_tests(collectors/wddm adapters adl usage)
+python_tests(http gzip)
 
 # The Windows build's tests run its program under Wine.
 if(WIN32)
@@ -37,7 +38,8 @@ if(WIN32)
   endforeach()
   set_tests_properties(windows/start_wine PROPERTIES FIXTURES_SETUP wine)
   set_tests_properties(windows/stop_wine PROPERTIES FIXTURES_CLEANUP wine)
-  set_tests_properties(wddm/adapters wddm/adl wddm/usage windows/program PROPERTIES FIXTURES_REQUIRED wine)
+  set_tests_properties(http/gzip wddm/adapters wddm/adl wddm/usage windows/program
+    PROPERTIES FIXTURES_REQUIRED wine)
   return()
 endif()
 

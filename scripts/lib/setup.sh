@@ -89,7 +89,7 @@ fetch_conda() {
 }
 
 install_libraries() {
-  install_packages catch2 cmake dpkg-dev g++ libcli11-dev libcrypt-dev libdeflate-dev libdrm-dev \
+  install_packages catch2 cmake dpkg-dev g++ libcli11-dev libcrypt-dev libdrm-dev libisal-dev \
     libplist-dev libspdlog-dev libssl-dev libtomlplusplus-dev libyaml-cpp-dev ninja-build pci.ids \
     pkgconf prometheus-cpp-dev
   fetch_source civetweb
@@ -115,9 +115,9 @@ install_grafana_schema() {
 
 install_cross_sources() {
   local package
-  for package in prometheus-cpp libdeflate libplist; do fetch_source "$package"; done
+  for package in prometheus-cpp libisal libplist; do fetch_source "$package"; done
   mkdir -p "$deps/include"
-  ln -sf /usr/include/{CLI,fmt,spdlog,toml++} "$deps/include"
+  ln -sf /usr/include/{CLI,fmt,isa-l,spdlog,toml++} "$deps/include"
 }
 
 install_zig() {

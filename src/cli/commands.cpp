@@ -45,7 +45,7 @@ void serve(const Options& options) {
   const auto guard = options.web_config.empty() ? nullptr : load_guard(options.web_config);
   void* const tls = guard ? guard->tls_context() : nullptr;
   Exporter exporter(options);
-  Routes routes(
+  const Routes routes(
       {.metrics_path = options.metrics_path,
        .scrape =
            [&](Format format, std::optional<Seconds> patience) {

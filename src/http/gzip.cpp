@@ -1,20 +1,27 @@
 #include "http/gzip.h"
 
-#include <libdeflate.h>
+#include <memory>
+#include <stdexcept>
+
+#include <isa-l/igzip_lib.h>
 
 namespace gputally {
 
-Gzip::Gzip() : compressor_(libdeflate_alloc_compressor(1), libdeflate_free_compressor) {
-  if (!compressor_) throw std::bad_alloc();
-}
-
-std::string Gzip::compress(std::string_view text) {
-  const std::lock_guard lock(mutex_);
-  const std::size_t bound = libdeflate_gzip_compress_bound(compressor_.get(), text.size());
-  // Left uninitialised, so that only the tenth that gets written is ever touched.
-  const std::unique_ptr<char[]> buffer(new char[bound]);  // NOLINT(modernize-avoid-c-arrays)
-  return {buffer.get(), libdeflate_gzip_compress(compressor_.get(), text.data(), text.size(),
-                                                 buffer.get(), bound)};
+std::string gzip(std::string_view text) {
+  // Both are left uninitialised, so that only what gets written is ever touched.
+  const std::size_t room = text.size() + text.size() / 1000 + 64;  // enough to store it as it is
+  const std::unique_ptr<char[]> packed(new char[room]);  // NOLINT(modernize-avoid-c-arrays)
+  const std::unique_ptr<isal_zstream> stream(new isal_zstream);
+  isal_deflate_stateless_init(stream.get());
+  stream->level = 1;
+  stream->gzip_flag = IGZIP_GZIP;
+  stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(text.data()));
+  stream->avail_in = static_cast<std::uint32_t>(text.size());
+  stream->next_out = reinterpret_cast<std::uint8_t*>(packed.get());
+  stream->avail_out = static_cast<std::uint32_t>(room);
+  if (room > UINT32_MAX || isal_deflate_stateless(stream.get()) != COMP_OK)
+    throw std::runtime_error("cannot compress the page");
+  return {packed.get(), stream->total_out};
 }
 
 }  // namespace gputally

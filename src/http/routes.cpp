@@ -6,6 +6,7 @@
 
 #include "host/text.h"
 #include "http/assets.h"
+#include "http/gzip.h"
 #include "http/negotiation.h"
 
 namespace gputally {
@@ -21,7 +22,7 @@ void check_metrics_path(std::string_view path) {
   }
 }
 
-Response Routes::answer(const Request& request) {
+Response Routes::answer(const Request& request) const {
   if (request.method != "GET" && request.method != "HEAD") {
     return {.status = 405,
             .body = "Only GET and HEAD are allowed.\n",
@@ -47,13 +48,13 @@ Response Routes::answer(const Request& request) {
           .body = fmt::format("Not found. Metrics are at {}\n", endpoints_.metrics_path)};
 }
 
-Response Routes::metrics(const Request& request) {
+Response Routes::metrics(const Request& request) const {
   const Format format = choose_format(request.accept);
   Response response{.body = endpoints_.scrape(format, patience_for(request.scrape_timeout)),
                     .content_type = content_type(format),
                     .headers = "Vary: Accept, Accept-Encoding\r\n"};
   if (accepts_gzip(request.accept_encoding)) {
-    response.body = gzip_.compress(response.body);
+    response.body = gzip(response.body);
     response.headers += "Content-Encoding: gzip\r\n";
   }
   return response;

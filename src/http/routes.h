@@ -7,7 +7,6 @@
 
 #include "exposition/page_writer.h"
 #include "host/time.h"
-#include "http/gzip.h"
 
 namespace gputally {
 
@@ -44,13 +43,12 @@ class Routes {
  public:
   explicit Routes(Endpoints endpoints) : endpoints_(std::move(endpoints)) {}
 
-  Response answer(const Request& request);
+  Response answer(const Request& request) const;
 
  private:
-  Response metrics(const Request& request);
+  Response metrics(const Request& request) const;
 
   Endpoints endpoints_;
-  Gzip gzip_;
 };
 
 }  // namespace gputally
