@@ -1,5 +1,7 @@
 #include "collectors/drm/client_probe.h"
 
+#include <unordered_map>
+
 #include <fmt/core.h>
 
 #include "collectors/drm/fdinfo.h"
@@ -42,7 +44,7 @@ class ClientProbe : public Probe {
     std::map<std::string, Owned> owned;
     for (const auto& holder : *holders) add_holder(holder, out.time, owned);
 
-    out.clients.emplace();
+    out.clients.emplace().reserve(owned.size());
     std::map<Pid, double> vram_by_process;
     for (auto& [id, entry] : owned) {
       const auto vram = entry.client.memory_bytes.find("vram");
@@ -95,8 +97,9 @@ class ClientProbe : public Probe {
     const Claim claim{is_broker(owner.workload.process) || owner.workload.process.empty(),
                       owner.start_time, holder.pid};
 
-    const auto [entry, is_new] = owned.try_emplace(info->client.id, Owned{claim, info->client});
+    const auto [entry, is_new] = owned.try_emplace(info->client.id);
     Client& client = entry->second.client;
+    if (is_new) client = std::move(info->client);
     client.predates_exporter = client.predates_exporter || holder.predates_exporter;
     if (is_new || claim < entry->second.claim) {
       entry->second.claim = claim;
@@ -145,7 +148,7 @@ class ClientProbe : public Probe {
   RuntimePower power_;
   std::size_t holder_count_ = 0;
   bool has_read_ = false;
-  std::map<Pid, Named> processes_;
+  std::unordered_map<Pid, Named> processes_;
   std::set<std::string> kfd_ids_;
   Instant next_topology_read_;
 };

@@ -10,11 +10,6 @@
 #include "host/text.h"
 
 namespace gputally {
-namespace {
-
-constexpr std::size_t page_bytes = 4096;
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);

@@ -43,8 +43,10 @@ class Descriptor {
   int number_ = -1;
 };
 
+inline constexpr std::size_t page_bytes = 4096;  // all that a sysfs attribute can hold
+
 struct Contents {
-  std::string bytes;  // the first 4096, which is all that a sysfs attribute can hold
+  std::string bytes;  // the first page
   std::error_code error;
 };
 

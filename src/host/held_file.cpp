@@ -10,6 +10,13 @@ std::filesystem::file_time_type modified_at(const Path& folder) {
   return std::filesystem::last_write_time(folder, absent);
 }
 
+// sysfs states a whole page as the size of any attribute, and never replaces one.
+bool is_in_sysfs(const Path& file, const Contents& contents) {
+  std::error_code error;
+  const auto stated = std::filesystem::file_size(file, error);
+  return !error && stated >= page_bytes && contents.bytes.size() < page_bytes;
+}
+
 }  // namespace
 
 void FolderWatch::look() {
@@ -30,14 +37,15 @@ void FolderWatch::add(const Path& folder) {
 }
 
 Contents HeldFile::read(FolderWatch& watch) {
-  if (!descriptor_ || version_ != watch.version_) {
+  const bool is_opening = !descriptor_ || version_ != watch.version_;
+  if (is_opening) {
     version_ = watch.version_;
     descriptor_ = {};
     descriptor_ = open_to_read(path_.c_str());
     if (!descriptor_) return {.error = last_error()};
-    watch.add(Path(path_).parent_path());
   }
   Contents contents = read_page(descriptor_);
+  if (is_opening && !is_in_sysfs(path_, contents)) watch.add(Path(path_).parent_path());
   if (contents.error) descriptor_ = {};  // after a driver is bound again, only a new one works
   return contents;
 }

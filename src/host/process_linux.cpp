@@ -21,7 +21,8 @@ std::optional<double> pages_to_bytes(std::string_view pages) {
 
 std::optional<double> count_descriptors() {
   struct stat folder {};
-  if (::stat("/proc/self/fd", &folder) != 0) return std::nullopt;
+  static const Descriptor held = open_to_read("/proc/self/fd");
+  if (::fstat(held.get(), &folder) != 0) return std::nullopt;
   if (folder.st_size > 0) return static_cast<double>(folder.st_size);  // Linux 6.2 and later
   std::error_code error;
   const auto names = list_names("/proc/self/fd", error);
@@ -54,7 +55,12 @@ void tune_process() {
   const Descriptor reserve(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 1000));
 #ifdef __GLIBC__
   // glibc would give mostly idle threads up to eight heaps per core.
-  ::mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe): no other thread exists yet
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread exists yet
+  ::mallopt(M_ARENA_MAX, 2);
+  // It would also hand each page's buffers back to the kernel, only to fault them in again.
+  ::mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
 #endif
 }
 

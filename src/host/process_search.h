@@ -27,7 +27,8 @@ class ProcessSearch {
     // Most programs open what they need as they start, so young ones are looked at every round.
     constexpr Seconds youth{5};
     ++round_;
-    for (const auto& [pid, inode] : list_processes(procfs_)) {
+    list_ = list_processes(procfs_, now, list_.get());
+    for (const auto& [pid, inode] : list_->entries) {
       Known& known = known_[pid];
       if (known.round == 0 || known.inode != inode) {
         known.inode = inode;
@@ -50,6 +51,7 @@ class ProcessSearch {
 
  private:
   Path procfs_;
+  std::shared_ptr<const ProcessList> list_;
   std::unordered_map<Pid, Known> known_;
   std::uint64_t round_ = 0;
 };

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
+#include "host/time.h"
 #include "host/workload.h"
 
 namespace gputally {
@@ -13,7 +15,15 @@ struct ProcessEntry {
   std::uint64_t inode;  // of its folder: a new process with an old pid has another
 };
 
-std::vector<ProcessEntry> list_processes(const Path& procfs);
+struct ProcessList {
+  Path procfs;
+  Instant time;
+  std::vector<ProcessEntry> entries;
+};
+
+// Searches tick together, so a list that another has just made serves in place of `previous`.
+std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant now,
+                                                  const ProcessList* previous);
 
 struct OpenFile {
   std::string_view descriptor;

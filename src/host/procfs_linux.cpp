@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <array>
-#include <memory>
+#include <mutex>
 
 #include "host/procfs.h"
 #include "host/text.h"
@@ -26,16 +26,25 @@ std::error_code for_each_numbered(const std::string& path, Visit visit) {
 
 }  // namespace
 
-std::vector<ProcessEntry> list_processes(const Path& procfs) {
-  std::vector<ProcessEntry> processes;
+std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant now,
+                                                  const ProcessList* previous) {
+  static std::mutex mutex;
+  static std::shared_ptr<const ProcessList> latest;
+  const std::lock_guard lock(mutex);
+  if (previous != nullptr && latest->procfs == procfs && latest->time > previous->time &&
+      std::chrono::abs(now - latest->time) < Seconds{0.25})
+    return latest;
+
+  ProcessList list{procfs, now};
   const auto error = for_each_numbered(procfs.string(), [&](int /*folder*/, const dirent& entry) {
     if (const auto pid = parse_integer<std::uint32_t>(entry.d_name)) {
-      processes.push_back({Pid{*pid}, entry.d_ino});
+      list.entries.push_back({Pid{*pid}, entry.d_ino});
     }
   });
   if (error && error != std::errc::no_such_file_or_directory)
     throw std::system_error(error, procfs.string());
-  return processes;
+  latest = std::make_shared<ProcessList>(std::move(list));
+  return latest;
 }
 
 std::error_code for_each_open_file(const Path& procfs, Pid pid,

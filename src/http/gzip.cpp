@@ -12,7 +12,7 @@ std::string gzip(std::string_view text) {
   const std::size_t room = text.size() + text.size() / 1000 + 64;  // enough to store it as it is
   const std::unique_ptr<char[]> packed(new char[room]);  // NOLINT(modernize-avoid-c-arrays)
   const std::unique_ptr<isal_zstream> stream(new isal_zstream);
-  isal_deflate_stateless_init(stream.get());
+  isal_deflate_init(stream.get());  // the "stateless" one leaves the window's size unset
   stream->level = 1;
   stream->gzip_flag = IGZIP_GZIP;
   stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(text.data()));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "ledger/statement.h"
 
@@ -37,7 +38,7 @@ class ClientTimes {
   void learn_clock(const std::string& engine, std::uint64_t count);
   void forget_the_departed(std::size_t present);
 
-  std::map<std::string, Baselines> clients_;
+  std::unordered_map<std::string, Baselines> clients_;
   std::map<std::string, Cycles> clocks_;  // by engine
   std::optional<Instant> started_at_;
   Instant now_;

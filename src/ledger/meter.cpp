@@ -57,6 +57,7 @@ Statement Meter::measure(Reading reading, State state, Instant now) {
   const Step step{now, state, unbroken_time(now)};
   previous_ = now;
 
+  out.rises.reserve(counters_.size() + levels_.size() + 3);  // busy, idle and energy
   measure_counters(reading, out);
   measure_levels(reading, step, out);
   measure_clients(reading, step, out);

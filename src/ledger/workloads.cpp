@@ -16,8 +16,9 @@ constexpr std::size_t most_engines = 32;  // names come from the driver
 Workloads::Group& Workloads::admit(const Workload& workload) {
   static const std::string overflow = workload_labels({.process = "(other)"});
   const auto labels = workload_labels(workload);
+  if (const auto known = groups_.find(labels); known != groups_.end()) return known->second;
   const bool has_room = groups_.size() - groups_.count(overflow) < max_groups_;
-  return groups_[has_room || groups_.contains(labels) ? labels : overflow];
+  return groups_[has_room ? labels : overflow];
 }
 
 void Workloads::add(const Client& client, Seconds span, Statement& out) {

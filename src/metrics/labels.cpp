@@ -77,7 +77,9 @@ SeriesKey series_key(Metric metric, LabelValues values, std::string_view more_la
       throw std::logic_error("too many labels for " + std::string(metric->name));
     append_label(key.labels, take_name(names), value);
   }
-  if (!more_labels.empty()) key.labels.append(key.labels.empty() ? "" : ",").append(more_labels);
+  if (more_labels.empty()) return key;
+  key.labels.reserve(key.labels.size() + 1 + more_labels.size());
+  key.labels.append(key.labels.empty() ? "" : ",").append(more_labels);
   return key;
 }
 

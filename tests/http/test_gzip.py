@@ -19,6 +19,12 @@ class Gzip(TestCase):
         self.assertTrue(ours == theirs)
         self.assertLess(int(packed.headers["Content-Length"]), 0.6 * len(plain.body))
 
+    def test_every_page_shrinks_to_a_quarter_whatever_the_heap_held_before(self):
+        with Exporter("--demo") as exporter:
+            for _ in range(300):
+                page = exporter.request(headers={"Accept-Encoding": "gzip"})
+                self.assertLess(int(page.headers["Content-Length"]), len(page.body) / 4)
+
 
 if __name__ == "__main__":
     main()
