@@ -1,9 +1,9 @@
 set(host_posix child_posix.cpp file_posix.cpp network_posix.cpp process_posix.cpp
                shared_library_posix.cpp signals_posix.cpp user_posix.cpp)
-set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp workload_linux.cpp)
-set(host_Darwin ${host_posix} process_macos.cpp workload_macos.cpp)
+set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp replacements_linux.cpp workload_linux.cpp)
+set(host_Darwin ${host_posix} process_macos.cpp replacements_none.cpp workload_macos.cpp)
 set(host_Windows child_windows.cpp file_windows.cpp network_windows.cpp process_windows.cpp
-                 shared_library_windows.cpp signals_windows.cpp workload_windows.cpp)
+                 replacements_none.cpp shared_library_windows.cpp signals_windows.cpp workload_windows.cpp)
 
 gputally_library(host
   SOURCES cgroup.cpp file.cpp held_file.cpp pci_names.cpp pod_names.cpp runtime_power.cpp text.cpp

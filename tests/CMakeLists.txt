@@ -66,7 +66,8 @@ function(unit_tests folder)
     SKIP_REGULAR_EXPRESSION SKIPPED)
 endfunction()
 
-unit_tests(host SOURCES cgroup_test.cpp file_test.cpp held_file_test.cpp pci_names_test.cpp text_test.cpp workload_test.cpp)
+unit_tests(host SOURCES cgroup_test.cpp file_test.cpp held_file_test.cpp pci_names_test.cpp procfs_test.cpp
+                        text_test.cpp workload_test.cpp)
 unit_tests(metrics SOURCES catalogue_test.cpp labels_test.cpp)
 unit_tests(ledger SOURCES counter_tracker_test.cpp ledger_test.cpp meter_test.cpp property_test.cpp trend_test.cpp
   workloads_test.cpp workloads_property_test.cpp)

@@ -9,6 +9,7 @@ namespace gputally::perfdata {
 namespace {
 
 constexpr Seconds look_period{20};
+constexpr Seconds without_memory_period{3600};  // a kernel thread, or one that has ended
 constexpr std::size_t max_maps_mib = 64;
 
 class PublisherSearch : public Probe {
@@ -24,7 +25,7 @@ class PublisherSearch : public Probe {
   void read(Depth /*depth*/, Reading& out) override {
     search_.round(out.time, [&](Pid pid, Findings& findings) {
       look(pid, findings, out.time);
-      return look_period;
+      return findings.mapped_pages == 0U ? without_memory_period : look_period;
     });
 
     std::vector<Publisher> publishers;

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 
 #include "host/file.h"
 
 namespace gputally {
 
-// Notices that held files may have been replaced, as they can be in a copy of sysfs. A look at a
-// folder costs far less than one at each of its files.
+// Notices that held files may have been replaced, as they can be in a copy of sysfs.
 class FolderWatch {
  public:
   // Call it before each round of reads.
@@ -18,11 +18,10 @@ class FolderWatch {
  private:
   friend class HeldFile;
 
-  void add(const Path& folder);
+  bool add(const Path& folder);
 
-  std::vector<std::pair<Path, std::filesystem::file_time_type>> folders_;
-  std::uint64_t version_ = 0;
-  bool had_changed_ = false;
+  std::map<Path, bool> is_watched_;  // since the last change
+  std::uint64_t changes_ = 0;
 };
 
 class HeldFile {
@@ -36,7 +35,7 @@ class HeldFile {
  private:
   Path::string_type path_;
   Descriptor descriptor_;
-  std::uint64_t version_ = 0;
+  std::uint64_t opened_at_change_ = 0;
 };
 
 }  // namespace gputally

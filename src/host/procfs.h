@@ -18,10 +18,12 @@ struct ProcessEntry {
 struct ProcessList {
   Path procfs;
   Instant time;
+  std::string census;
   std::vector<ProcessEntry> entries;
 };
 
-// Searches tick together, so a list that another has just made serves in place of `previous`.
+// The list that follows `previous`. Listing is dear, so it may be one that another search has just
+// made, or the same again while no process has started or ended.
 std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant now,
                                                   const ProcessList* previous);
 

@@ -24,6 +24,16 @@ std::error_code for_each_numbered(const std::string& path, Visit visit) {
   return {};
 }
 
+// The number of threads and the newest pid, or "". That pid is of the reader's namespace, so it
+// tells nothing about another's /proc. gVisor always gives 0.
+std::string take_census(const Path& procfs) {
+  std::error_code absent;
+  if (std::filesystem::read_symlink(procfs / "self", absent) != std::to_string(::getpid()))
+    return {};
+  const auto load = read_text(procfs / "loadavg");
+  return load.ends_with(" 0") ? "" : load.substr(load.find('/') + 1);
+}
+
 }  // namespace
 
 std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant now,
@@ -31,11 +41,15 @@ std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant no
   static std::mutex mutex;
   static std::shared_ptr<const ProcessList> latest;
   const std::lock_guard lock(mutex);
-  if (previous != nullptr && latest->procfs == procfs && latest->time > previous->time &&
-      std::chrono::abs(now - latest->time) < Seconds{0.25})
+  const auto is_younger_than = [&](Seconds age) {
+    return previous != nullptr && latest->procfs == procfs &&
+           std::chrono::abs(now - latest->time) < age;
+  };
+  if (is_younger_than(Seconds{0.25}) && latest->time > previous->time) return latest;
+  ProcessList list{procfs, now, take_census(procfs)};
+  if (is_younger_than(Seconds{30}) && !list.census.empty() && list.census == latest->census)
     return latest;
 
-  ProcessList list{procfs, now};
   const auto error = for_each_numbered(procfs.string(), [&](int /*folder*/, const dirent& entry) {
     if (const auto pid = parse_integer<std::uint32_t>(entry.d_name)) {
       list.entries.push_back({Pid{*pid}, entry.d_ino});

@@ -69,6 +69,7 @@ void append_place_labels(std::string& labels, const Workload& workload) {
 }
 
 SeriesKey series_key(Metric metric, LabelValues values, std::string_view more_labels) {
+  if (values.size() == 0) return {metric, std::string(more_labels)};
   SeriesKey key{metric, {}};
   auto names = metric->labels;
   if (metric->is_per_gpu()) take_name(names);

@@ -78,7 +78,8 @@ def process_tracking(folder, options):
     for count in (1000, 10000):
         with idle_processes(count), Exporter(flag) as on, Exporter(flag, "--no-workloads.enabled", "--no-collector.perfdata") as off:
             on.scrape_when(lambda page: page.find("gputally_unreadable_processes"))
-            tracking, baseline = idle_percents([on, off], 50)  # one whole round of the search
+            with Program(["sh", "-c", "for second in $(seq 60); do sleep 1; done"]):  # a quiet machine would be cheaper
+                tracking, baseline = idle_percents([on, off], 50)  # one whole round of the search
             row(f"{count:,}", tracking - baseline, rss_mib(on))
 
 

@@ -7,16 +7,6 @@ namespace gputally::test {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-// Tests go through many readings within one tick of the file system's own clock.
-void mark_changed(const Path& folder) {
-  std::error_code absent;
-  fs::last_write_time(folder, fs::file_time_type::clock::now(), absent);
-}
-
-}  // namespace
-
 Tree::Tree() {
   std::string name = fs::temp_directory_path() / "gputally-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw std::system_error(last_error(), name);
@@ -32,7 +22,6 @@ void Tree::write(const Path& file, std::string_view bytes) const {
   fs::create_directories((root_ / file).parent_path());
   remove(file);
   std::ofstream(root_ / file, std::ios::binary) << bytes;
-  mark_changed((root_ / file).parent_path());
 }
 
 void Tree::write(const Path& folder, const Files& files) const {
@@ -44,12 +33,8 @@ void Tree::link(const Path& name, const Path& target) const {
   fs::create_directories((root_ / name).parent_path());
   remove(name);
   fs::create_symlink(root_ / target, root_ / name);
-  mark_changed((root_ / name).parent_path());
 }
 
-void Tree::remove(const Path& path) const {
-  fs::remove_all(root_ / path);
-  mark_changed((root_ / path).parent_path());
-}
+void Tree::remove(const Path& path) const { fs::remove_all(root_ / path); }
 
 }  // namespace gputally::test

@@ -11,15 +11,9 @@ TEST_CASE("a held file follows a rewrite, a replacement and a removal") {
   const Tree tree;
   FolderWatch watch;
   HeldFile file(tree.root() / "card/value");
-  // Enough rounds for the watch to have calmed down before each change.
   const auto read = [&] {
     watch.look();
-    auto first = file.read(watch);
-    for (int round = 0; round < 3; ++round) {
-      watch.look();
-      CHECK(file.read(watch).bytes == first.bytes);
-    }
-    return first;
+    return file.read(watch);
   };
   CHECK(read().error == std::errc::no_such_file_or_directory);
   tree.write("card/value", "1");
@@ -32,17 +26,18 @@ TEST_CASE("a held file follows a rewrite, a replacement and a removal") {
   CHECK(read().error == std::errc::no_such_file_or_directory);
 }
 
-TEST_CASE("a replacement is seen though its folder's time stays that of the one before") {
+TEST_CASE("a held file follows a whole tree that is swapped") {
   const Tree tree;
   FolderWatch watch;
-  HeldFile file(tree.root() / "value");
-  tree.write("value", "1");
-  const auto time = std::filesystem::last_write_time(tree.root());
-  CHECK(file.read(watch).bytes == "1");
-  tree.write("value", "2");
-  std::filesystem::last_write_time(tree.root(), time);
-  watch.look();
-  CHECK(file.read(watch).bytes == "2");
+  HeldFile file(tree.root() / "sys/devices/card/value");
+  for (const char* value : {"1", "2", "3"}) {
+    tree.write("next/devices/card/value", value);
+    std::error_code absent_at_first;
+    std::filesystem::rename(tree.root() / "sys", tree.root() / value, absent_at_first);
+    std::filesystem::rename(tree.root() / "next", tree.root() / "sys");
+    watch.look();
+    CHECK(file.read(watch).bytes == value);
+  }
 }
 
 }  // namespace gputally::test
