@@ -45,7 +45,7 @@ class ClientProbe : public Probe {
     for (const auto& holder : *holders) add_holder(holder, out.time, owned);
 
     out.clients.emplace().reserve(owned.size());
-    std::map<Pid, double> vram_by_process;
+    std::unordered_map<Pid, double> vram_by_process;
     for (auto& [id, entry] : owned) {
       const auto vram = entry.client.memory_bytes.find("vram");
       if (vram != entry.client.memory_bytes.end())
@@ -107,7 +107,7 @@ class ClientProbe : public Probe {
     }
   }
 
-  void add_kfd_clients(std::map<Pid, double>& vram_in_fdinfo, Reading& out) {
+  void add_kfd_clients(std::unordered_map<Pid, double>& vram_in_fdinfo, Reading& out) {
     if (out.time >= next_topology_read_) {  // partitions can change
       kfd_ids_ = find_kfd_ids(card_);
       next_topology_read_ = after(out.time, Seconds{30});

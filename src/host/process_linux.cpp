@@ -58,8 +58,8 @@ void tune_process() {
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread exists yet
   ::mallopt(M_ARENA_MAX, 2);
   // It would also hand each page's buffers back to the kernel, only to fault them in again.
-  ::mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  ::mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
   // NOLINTEND(concurrency-mt-unsafe)
 #endif
 }

@@ -54,6 +54,7 @@ bool contains(std::string_view text, std::string_view part) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
+  pieces.reserve(16);
   while (!text.empty()) {
     const auto end =
         separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);

@@ -52,6 +52,7 @@ std::vector<std::pair<std::string, std::string>> parse_labels(std::string_view l
 
 std::string workload_labels(const Workload& workload) {
   std::string labels;
+  labels.reserve(256);  // a pod's labels
   append_label(labels, "process", workload.process.empty() ? "(unknown)" : workload.process);
   append_place_labels(labels, workload);
   return labels;
