@@ -16,6 +16,8 @@ from fakes.sysfs import Card
 from support.harness import BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
 from support.prometheus import Prometheus, free_port
 
+YOUTH_SECONDS = 12  # until then, new processes and absent files are looked at more often
+
 
 def row(measure, *values):
     print(f"| {measure} | " + " | ".join(f"{value:.3g}" if value < 100 else f"{value:.0f}" for value in values) + " |")
@@ -28,6 +30,7 @@ def heading(*columns):
 def beside_node_exporter(folder, options):
     with Exporter(make_cards(folder, 8)) as ours, NodeExporter(folder) as peer:
         both = (ours, peer)
+        time.sleep(YOUTH_SECONDS)
         heading("8 AMD cards", "gputally", "node_exporter", "Ratio")
         for measure, (mine, theirs) in {"Series": [series(program) for program in both],
                                         "CPU per scrape, ms": scrape_costs_ms(both, options.scrapes),
@@ -40,7 +43,7 @@ def beside_stock_exposer(folder, options):
     heading("Workloads", "Series", "Serving, ms", "With collecting, ms", "Stock Exposer, ms", "Ratio", "With collecting")
     for count in (1000, 10000):
         with with_clients(folder / str(count), count) as ours, StockExposer(folder, ours) as peer:
-            time.sleep(12)  # young processes are looked at more often
+            time.sleep(YOUTH_SECONDS)
             (background,) = idle_percents([ours], 20)
             start = time.monotonic()
             (mine,) = scrape_costs_ms([ours], options.scrapes)
@@ -54,6 +57,7 @@ def growth(folder, options):
                                ("clients", 1000, with_clients), ("JVMs", 25, with_publishers)):
         with start(folder / name / "few", count) as few, start(folder / name / "many", 10 * count) as many:
             both = (few, many)
+            time.sleep(YOUTH_SECONDS)
             heading(name, f"{count:,}", f"{10 * count:,}", "Ratio")
             for measure, (small, large) in {
                     "Series": [series(program) for program in both],
@@ -88,7 +92,7 @@ def applications(folder, options):
     with Exporter("--no-collector.perfdata") as without, Exporter() as exporter, contextlib.ExitStack() as stack:
         jvms = [stack.enter_context(Jvm(17)) for _ in range(count)]
         exporter.scrape_when(lambda page: len(page.find("jvm_threads_current")) >= count)
-        time.sleep(6)  # young processes are searched more often
+        time.sleep(YOUTH_SECONDS)
         with_jvms, baseline = scrape_costs_ms([exporter, without], options.scrapes)
         ours, theirs = (with_jvms - baseline) / count, child_cpu_ms(lambda: jstat(17, "-gc", jvms[0].process.pid))
     heading("CPU per JVM and reading, ms", "gputally", "jstat -gc", "Times less")
