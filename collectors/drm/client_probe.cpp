@@ -78,12 +78,16 @@ class ClientProbe : public Probe {
   // A name and a cgroup mostly change just after a process starts, so later they are read seldom.
   const Process& process(Pid pid, Instant now, const std::string& client_id) {
     constexpr Seconds period{10};
-    Named& named = processes_[pid];
+    const auto [entry, is_new] = processes_.try_emplace(pid);
+    Named& named = entry->second;
     if (std::exchange(named.asked_at, now) == now) return named.process;
-    if (client_id.empty() || std::exchange(named.client_id, client_id) != client_id)
-      named.young_until = after(now, period);
+    const bool is_new_client =
+        !client_id.empty() && std::exchange(named.client_id, client_id) != client_id;
+    if (is_new || is_new_client) named.process = namer_.unknown(pid);
+    if (client_id.empty() || is_new_client) named.young_until = after(now, period);
     if (now < named.young_until || now >= named.due) {
-      named.process = namer_.describe(pid, now).value_or(namer_.unknown(pid));
+      // One that has just ended keeps its name for its last use.
+      if (auto described = namer_.describe(pid, now)) named.process = std::move(*described);
       named.due = after(now, period);
     }
     return named.process;

@@ -93,8 +93,10 @@ class PublisherSearch : public Probe {
         parse_mappings(maps, pids.empty() ? to_string(pid) : std::string(pids.back()));
     if (!effective_uid || (!mappings.is_jvm && mappings.files.empty())) return nullptr;
 
-    auto detail = std::make_unique<Detail>(
-        Detail{{pid, namer_.describe(pid, now).value_or(Process{}).workload}, mappings.is_jvm});
+    const auto described = namer_.describe(pid, now);
+    if (!described) return nullptr;
+
+    auto detail = std::make_unique<Detail>(Detail{{pid, described->workload}, mappings.is_jvm});
     if (mappings.files.empty()) {
       detail->fault =
           "this JVM has no PerfData file; look for -XX:+PerfDisableSharedMem or -XX:-UsePerfData, "

@@ -50,7 +50,8 @@ class ProcessNamer {
   ProcessNamer(const Roots& roots, WorkloadSettings settings)
       : procfs_(roots.procfs), settings_(settings), pod_names_(roots.logs) {}
 
-  // Empty for a process that is gone or hidden. Any other failure loses only its own field.
+  // Empty for a process that is hidden, gone, or too far gone to say where it ran. Any other
+  // failure loses only its own field.
   std::optional<Process> describe(Pid pid, Instant now);
   // For use that cannot be traced to a process.
   Process unknown(Pid pid) const { return {{.pid = settings_.pid_label ? to_string(pid) : ""}}; }

@@ -3,6 +3,16 @@
 #include "host/workload.h"
 
 namespace gputally {
+namespace {
+
+// An exiting process shows in the root of every v1 hierarchy, and can outlast its v2 cgroup.
+bool has_lost_its_cgroup(std::string_view stat_flags, std::string_view cgroup) {
+  constexpr unsigned pf_exiting = 0x4;
+  if ((parse_integer<unsigned>(stat_flags).value_or(0) & pf_exiting) == 0) return false;
+  return !cgroup.starts_with("0::") || contains(cgroup, " (deleted)");
+}
+
+}  // namespace
 
 bool is_running(const Path& procfs, Pid pid) {
   const Path folder = procfs / to_string(pid);
@@ -15,13 +25,18 @@ std::optional<Process> ProcessNamer::describe(Pid pid, Instant now) {
   Process process;
   Workload& workload = process.workload;
 
-  // "12 (any ) name) S 1 ...", in which the start time is field 22.
+  // Read before stat, which then proves that the process was still there.
+  const auto cgroup = read_lines(folder / "cgroup");
+  const auto status = settings_.user_label ? read_text(folder / "status") : "";
+
+  // "12 (any ) name) S 1 ...", in which the flags are field 9 and the start time is field 22.
   const auto stat = read_text(folder / "stat");
   const auto open = stat.find('(');
   const auto close = stat.rfind(')');
   if (close != std::string::npos && open < close) {
     workload.process = stat.substr(open + 1, close - open - 1);
     const auto fields = split(std::string_view(stat).substr(close + 1), " ");
+    if (fields.size() > 6 && has_lost_its_cgroup(fields[6], cgroup)) return std::nullopt;
     if (fields.size() > 19)
       process.start_time = parse_integer<std::uint64_t>(fields[19]).value_or(0);
   } else {
@@ -29,7 +44,7 @@ std::optional<Process> ProcessNamer::describe(Pid pid, Instant now) {
     if (workload.process.empty()) return std::nullopt;
   }
 
-  auto [container_id, pod_uid, slurm_job] = parse_cgroup(read_lines(folder / "cgroup"));
+  auto [container_id, pod_uid, slurm_job] = parse_cgroup(cgroup);
   auto names = pod_names_.find(container_id, pod_uid, now);
   workload.container_id = std::move(container_id);
   workload.pod_uid = std::move(pod_uid);
@@ -40,7 +55,6 @@ std::optional<Process> ProcessNamer::describe(Pid pid, Instant now) {
   if (settings_.pid_label) workload.pid = to_string(pid);
   if (!settings_.user_label) return process;
 
-  const auto status = read_text(folder / "status");
   const auto uids = split(find_value(status, "Uid", ":").value_or(""), "\t ");
   if (const auto uid = uids.empty() ? std::nullopt : parse_integer<unsigned>(uids[0])) {
     std::string& name = user_names_[*uid];

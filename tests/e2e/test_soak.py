@@ -33,6 +33,7 @@ class Soak(TestCase):
                     key = sample.name, tuple(sample.labels.items()), births.get(sample.labels.get("pid"))
                     self.assertGreaterEqual(sample.value, totals.get(key, 0), key)
                     totals[key] = sample.value
+            self.assertEqual([sample for sample in page.samples if sample.labels.get("process") == "job" and "workload_pod_uid" not in sample.labels], [])
             for gpu, busy in page.values("gpu_busy_seconds_total", "gpu").items():
                 self.assertLess(busy + (page.value("gpu_idle_seconds_total", gpu=gpu) or 0), uptime + 1, gpu)
                 self.assertLess(page.value("gpu_energy_joules_total", gpu=gpu) or 0, 301 * uptime, gpu)

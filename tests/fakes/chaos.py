@@ -2,13 +2,12 @@
 
 import itertools
 import random
-import shutil
 import time
 
 from fakes.jvm import Jvm
 from fakes.nvidia import NvidiaMachine
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
-from fakes.procfs import add_pod, add_process
+from fakes.procfs import add_pod, add_process, end_process
 from fakes.sysfs import Card, write
 
 
@@ -61,7 +60,7 @@ class Chaos:
                 yield 0.5
                 write(self.folder / f"proc/{pid}/fdinfo/3", fdinfo())
         finally:
-            shutil.rmtree(self.folder / f"proc/{pid}")
+            end_process(self.folder / "proc", pid)
             next(self.folder.glob(f"log/containers/pod-{pid}_*")).unlink()
 
     def run_publisher(self, number):
@@ -70,7 +69,7 @@ class Chaos:
         try:
             yield self.random.uniform(0.2, 4)
         finally:
-            shutil.rmtree(self.folder / f"proc/{pid}")
+            end_process(self.folder / "proc", pid)
 
     def run_jvm(self, number):
         with Jvm(17) as jvm:

@@ -1,5 +1,7 @@
 """Processes in a folder that stands in for /proc."""
 
+import shutil
+
 from fakes.sysfs import write
 
 
@@ -13,6 +15,11 @@ def add_process(procfs, pid, name, cgroup="0::/", files=None):
         (folder / f"fd/{descriptor}").symlink_to(target)
         write(folder / f"fdinfo/{descriptor}", fdinfo)
     folder.rename(procfs / str(pid))
+
+
+def end_process(procfs, pid):
+    """All its files go in one step, as in the kernel."""
+    shutil.rmtree((procfs / str(pid)).rename(procfs / ".ending"))
 
 
 def add_pod(logs, number, namespace, pod):

@@ -43,6 +43,17 @@ TEST_CASE_METHOD(Node, "a name that cannot be found loses only its label, until 
   CHECK(later.pod_namespace + "/" + later.pod + "/" + later.container == "team-a/train-0/");
 }
 
+TEST_CASE_METHOD(Node, "an exiting process is described whole or not at all") {
+  tree.write("proc/7/stat", "7 (job) R 1 0 0 0 -1 4194308 0 0 0 0 0 0 0 0 20 0 1 0 4242 0 0\n");
+  CHECK(describe().pod_uid == pod_uid);
+  tree.write("proc/7/cgroup", "0::/kubepods/pod" + pod_uid + "/" + container + " (deleted)\n");
+  CHECK_FALSE(namer.describe(Pid{7}, start));
+  tree.write("proc/7/cgroup", "4:memory:/\n1:name=systemd:/\n0::/\n");
+  CHECK_FALSE(namer.describe(Pid{7}, start));
+  add_process(tree, 7, "job");
+  CHECK(describe().process == "job");
+}
+
 TEST_CASE_METHOD(Node, "pid and user are opt-in") {
   CHECK((describe().pid + describe().user).empty());
   namer = {tree.roots(), {.pid_label = true, .user_label = true}};

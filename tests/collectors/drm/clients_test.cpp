@@ -72,6 +72,22 @@ TEST_CASE_METHOD(Desktop, "an old process's new name is followed, and a reused p
   CHECK(memory("another") == 2048);
 }
 
+TEST_CASE_METHOD(Desktop, "a process that ends in mid-reading keeps its name, but not for others") {
+  plug_card("amdgpu");
+  add_process(tree, 7, "job");
+  hold(7, 3, 1, render(1));
+  start();
+  hold(7, 3, 1, render(1.5));
+  tree.write("proc/7/stat", "");
+  tick();
+  CHECK(busy("job") == 0.5);
+  CHECK(scrape().count("gpu_process_busy") == 1);
+
+  hold(7, 3, 2, "drm-memory-vram: 2 KiB");
+  tick();
+  CHECK(memory("(unknown)") == 2048);
+}
+
 TEST_CASE_METHOD(Desktop, "one client id on two cards is two clients") {
   plug_card("i915");
   plug_card("i915", "04");
@@ -114,7 +130,7 @@ TEST_CASE_METHOD(Desktop, "processes that vanish or reuse a descriptor are routi
   tree.remove("proc/3/stat");
   tick();
   CHECK(scrape().count("gpu_process_memory") == 1);
-  CHECK(memory("(unknown)") == 1024);
+  CHECK(memory("p3") == 1024);
 }
 
 TEST_CASE_METHOD(Desktop, "the old amdgpu format gives memory and no false busy time") {
