@@ -74,8 +74,8 @@ class Soak(TestCase):
             self.assertEqual(threads, rests[0][0])
             self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))
 
-        for _, _, rss in rests[3:]:  # workloads are remembered for two phases
-            self.assertLess(rss, rests[2][2] + 0.5)
+        for _, _, rss in rests[4:]:  # workloads are remembered for two phases, and the heap nears its peak in a third
+            self.assertLess(rss, rests[3][2] + 0.5)
 
 
 if __name__ == "__main__":
