@@ -3,11 +3,10 @@
 import fcntl
 import os
 import random
-import shutil
 import struct
 
 from fakes.perfdata import BYTES, EVENTS, HERTZ, MONOTONIC, NONE, TICKS, VARIABLE, add_publisher, entry, perfdata
-from fakes.procfs import add_pod
+from fakes.procfs import add_pod, end_process
 from support.harness import Exporter, TestCase, main
 
 GOOD = entry("good", 1)
@@ -90,7 +89,7 @@ class Files(TestCase):
             exporter.scrape_when(lambda page: len(page.find("perfdata_value")) == 3)
             fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
             os.truncate(files[1], 0)
-            shutil.rmtree(self.proc / "3")
+            end_process(self.proc, 3)
             exporter.scrape_when(lambda page: page.values("perfdata_value", "pid") == {"1": 1})
 
     def test_caps_count_what_they_drop(self):
