@@ -45,9 +45,11 @@ endif()
 
 find_package(Catch2 CONFIG REQUIRED)
 include(Catch)
-add_library(test_support STATIC support/data.cpp support/page.cpp support/rig.cpp fakes/processes.cpp fakes/tree.cpp)
+add_library(test_support STATIC support/data.cpp support/golden.cpp support/page.cpp support/rig.cpp
+                                fakes/processes.cpp fakes/tree.cpp)
 target_link_libraries(test_support PUBLIC gputally_sampling Catch2::Catch2)
-target_compile_definitions(test_support PRIVATE DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
+target_compile_definitions(test_support PRIVATE DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data"
+                                                GOLDEN_PAGES="${CMAKE_CURRENT_SOURCE_DIR}/golden/pages")
 target_compile_options(test_support PUBLIC -O0) # tests compile in half the time
 
 # unit_tests(folder [THREADED] SOURCES file... [USES library...]) makes one program for the folder.
@@ -146,6 +148,7 @@ add_executable(stock_exposer EXCLUDE_FROM_ALL bench/stock_exposer.cpp)
 target_link_libraries(stock_exposer PRIVATE gputally_metrics prometheus-cpp::pull)
 
 python_tests(collectors/demo demo)
+python_tests(golden captures fakes)
 
 python_tests(cli options docs)
 python_tests(e2e faults formats prometheus server soak upsets workloads)

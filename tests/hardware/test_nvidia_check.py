@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from collectors.nvml.from_capture import machine_from
+from fakes.nvidia_capture import machine_from
 from fakes.nvidia import library
 from fakes.sysfs import write
 from support import smi

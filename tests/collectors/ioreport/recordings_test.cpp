@@ -1,6 +1,7 @@
 #include "host/text.h"
 #include "tests/collectors/ioreport/mac.h"
 #include "tests/support/data.h"
+#include "tests/support/golden.h"
 
 namespace gputally::test {
 namespace {
@@ -82,6 +83,14 @@ TEST_CASE_METHOD(Staircase, "a real M4 Max's recording gives what powermetrics r
     }
   }
   CHECK(checked == 7);
+}
+
+TEST_CASE_METHOD(Staircase, "that recording gives its golden page") {
+  const auto folder = test_data("apple/m4max-staircase");
+  if (!folder) return;
+  play(*folder);
+  const Page page = scrape(true);
+  CHECK(page_text(page) == golden_text("apple-m4max", page));
 }
 
 TEST_CASE_METHOD(MacRig, "real channel lists give each rail once per die") {

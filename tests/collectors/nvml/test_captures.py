@@ -2,16 +2,8 @@
 
 import re
 
-from from_capture import machine_from
-from support import smi
+from fakes.nvidia_capture import machine_from, reports
 from support.harness import DATA, REPOSITORY, TestCase, main
-
-
-def reports():
-    for path in sorted((DATA / "nvidia").glob("*/*.xml")):
-        yield path.name, smi.parse_xml(path.read_text())
-    for path in sorted((DATA / "nvidia").glob("*/*.txt")):
-        yield path.name, smi.parse_text(path.read_text().split("==NVSMI LOG==")[-1])  # the last is under load
 
 
 class Captures(TestCase):

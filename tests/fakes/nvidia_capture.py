@@ -1,7 +1,16 @@
 """Makes the fake driver answer as the GPUs in an nvidia-smi report did."""
 
 from fakes.nvidia import MIB, NvidiaMachine
+from support import smi
+from support.harness import DATA
 from support.smi import FIGURES
+
+
+def reports():
+    for path in sorted((DATA / "nvidia").glob("*/*.xml")):
+        yield path.name, smi.parse_xml(path.read_text())
+    for path in sorted((DATA / "nvidia").glob("*/*.txt")):
+        yield path.name, smi.parse_text(path.read_text().split("==NVSMI LOG==")[-1])  # the last is under load
 
 
 def answers_of(gpu):
