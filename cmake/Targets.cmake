@@ -25,14 +25,16 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # gputally_library(folder [SELDOM_RUN] SOURCES file... [USES library...]) makes the target
-# gputally_<folder>. Code that seldom runs is kept small, since it counts toward RSS all the same.
+# gputally_<the folder's last name>. Code that seldom runs is kept small, since it counts toward RSS
+# all the same.
 function(gputally_library folder)
   cmake_parse_arguments(ARG "SELDOM_RUN" "" "SOURCES;USES" ${ARGN})
+  cmake_path(GET folder FILENAME name)
   list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
-  add_library(gputally_${folder} STATIC ${ARG_SOURCES})
-  target_link_libraries(gputally_${folder} PUBLIC gputally_options ${ARG_USES})
-  set_target_properties(gputally_${folder} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  add_library(gputally_${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(gputally_${name} PUBLIC gputally_options ${ARG_USES})
+  set_target_properties(gputally_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   if(ARG_SELDOM_RUN)
-    target_compile_options(gputally_${folder} PRIVATE $<$<CONFIG:Release>:-Os>)
+    target_compile_options(gputally_${name} PRIVATE $<$<CONFIG:Release>:-Os>)
   endif()
 endfunction()

@@ -1,20 +1,24 @@
-gputally_library(demo SELDOM_RUN SOURCES applications.cpp clients.cpp demo.cpp profiles.cpp USES gputally_metrics)
+# What any collector may use.
+add_library(gputally_collector INTERFACE)
+target_link_libraries(gputally_collector INTERFACE gputally_helper gputally_workloads)
+
+gputally_library(demo SELDOM_RUN SOURCES applications.cpp clients.cpp demo.cpp profiles.cpp USES gputally_collector)
 gputally_library(ioreport SELDOM_RUN
   SOURCES accelerator.cpp apple_gpu.cpp background.cpp channels.cpp core_foundation.cpp
           energy_model.cpp gpu_states.cpp hid.cpp ioreport.cpp registry.cpp smc.cpp
-  USES gputally_metrics)
+  USES gputally_collector)
 gputally_library(xcode SELDOM_RUN
   SOURCES archive.cpp counters_export.cpp delimited.cpp folder.cpp plist_limits.cpp
           replay_times.cpp stream_data.cpp trace_child.cpp trace_parent.cpp xcode.cpp
-  USES gputally_metrics gputally_libplist)
+  USES gputally_collector gputally_libplist)
 
 gputally_library(nvml
   SOURCES background.cpp calls.cpp card.cpp gpm.cpp health.cpp history.cpp library.cpp links.cpp
           mig.cpp nvml.cpp probe.cpp processes.cpp sensors.cpp xid.cpp
-  USES gputally_metrics)
+  USES gputally_collector)
 gputally_library(wddm SELDOM_RUN
   SOURCES adl.cpp adl_sensors.cpp d3dkmt.cpp instances.cpp pdh.cpp usage.cpp wddm.cpp
-  USES gputally_metrics)
+  USES gputally_collector)
 
 set(perfdata_Linux mappings.cpp search_linux.cpp)
 set(perfdata_Darwin search_macos.cpp)
@@ -22,7 +26,7 @@ set(perfdata_Windows search_windows.cpp)
 gputally_library(perfdata
   SOURCES application.cpp folder_search.cpp format.cpp gl_totals.cpp jvm.cpp jvm_heap.cpp
           mapped_file.cpp perfdata.cpp ${perfdata_${CMAKE_SYSTEM_NAME}}
-  USES gputally_metrics)
+  USES gputally_collector)
 
 add_library(gputally_collectors STATIC collectors.cpp)
 set_target_properties(gputally_collectors PROPERTIES CXX_VISIBILITY_PRESET hidden)
@@ -36,12 +40,12 @@ gputally_library(drm
   SOURCES amd_link.cpp amd_table.cpp amdgpu.cpp card.cpp devfreq.cpp dpm_table.cpp drm.cpp gpu_metrics.cpp
           hwmon.cpp intel.cpp intel_gt.cpp intel_memory.cpp intel_pmu.cpp pcie.cpp perf_event.cpp
           client_probe.cpp fdinfo.cpp holders.cpp kfd.cpp plain.cpp probe.cpp sensor.cpp
-  USES gputally_metrics)
+  USES gputally_collector)
 
 add_library(gputally_gl_queries STATIC intel_gl/queries.cpp intel_gl/query_ring.cpp intel_gl/totals.cpp)
 target_link_libraries(gputally_gl_queries PUBLIC gputally_language)
 
-gputally_library(intel_gl SELDOM_RUN SOURCES headless.cpp intel_gl.cpp USES gputally_gl_queries gputally_metrics)
+gputally_library(intel_gl SELDOM_RUN SOURCES headless.cpp intel_gl.cpp USES gputally_gl_queries gputally_collector)
 
 target_link_libraries(gputally_collectors PUBLIC gputally_drm gputally_intel_gl)
 

@@ -1,65 +1,103 @@
 #include "collectors/collectors.h"
 
+#include <algorithm>
+
 #include "collectors/demo/demo.h"
 #include "collectors/drm/drm.h"
 #include "collectors/intel_gl/intel_gl.h"
 #include "collectors/ioreport/ioreport.h"
 #include "collectors/nvml/nvml.h"
+#include "collectors/perfdata/perfdata.h"
 #include "collectors/wddm/wddm.h"
+#include "collectors/xcode/xcode.h"
 
 namespace gputally {
+namespace {
 
-std::span<const Collector> collectors() {
-  using Settings = const CollectorSettings&;
-  static const std::vector<Collector> list{
-      {"nvml", "NVIDIA GPUs, through the driver's management library",
-       [](Settings s) {
-         return nvml::make_source(s.nvml_library, s.roots, s.pci_databases, s.workloads);
-       },
-       !is_macos},
+// Where several see one GPU, the first leads.
+std::vector<Collector> declare_collectors(Flags& flags) {
+  std::vector<Collector> list;
+  list.push_back(nvml::collector(flags));
 #ifdef __linux__
-      {"drm", "AMD, Intel, nouveau and SoC GPUs, through Linux's sysfs",
-       [](Settings s) { return drm::make_source(s.roots, s.pci_databases, s.workloads); }},
-      {"intel_gl", "Intel GL queries that see the whole GPU, which Mesa's do not",
-       [](Settings s) { return intel_gl::make_source(s.gl_query); }, false},
+  list.push_back(drm::collector());
+  list.push_back(intel_gl::collector(flags));
 #endif
-      {"wddm", "Any vendor's GPU on Windows",
-       [](Settings s) { return wddm::make_source(s.wddm_libraries, s.roots, s.workloads); },
-       is_windows},
-      {"adl", "AMD's power and sensors on Windows",
-       [](Settings s) { return wddm::make_adl_source(s.wddm_libraries); }, is_windows},
-      {"perfdata", "JVMs, and programs that publish counters in their format",
-       [](Settings s) { return perfdata::make_source(s.roots, s.perfdata, s.workloads); }},
-      {"ioreport", "Apple GPUs, and others in a Mac",
-       [](Settings s) { return ioreport::make_source(s.ioreport_root, s.workloads); }, is_macos},
-      {"xcode", "Xcode's shader profiles, where --xcode.profiles is given",
-       [](Settings s) { return xcode::make_source(s.xcode); }},
-  };
+  for (Collector& collector : wddm::collectors(flags)) list.push_back(std::move(collector));
+  list.push_back(perfdata::collector(flags));
+  list.push_back(ioreport::collector(flags));
+  list.push_back(xcode::collector(flags));
   return list;
 }
 
-std::string describe_gl_counters() {
-#ifdef __linux__
-  return intel_gl::describe_counters();
-#else
-  throw std::runtime_error("gl-counters works only on Linux");
-#endif
+template <class Item>
+const Item& find_named(const std::vector<Item>& items, const std::string& name) {
+  const auto found =
+      std::find_if(items.begin(), items.end(), [&](const Item& item) { return item.name == name; });
+  if (found == items.end()) throw std::invalid_argument("there is no " + name);
+  return *found;
 }
 
-std::vector<NamedSource> make_sources(const CollectorSettings& settings) {
-  std::vector<NamedSource> sources;
-  if (settings.demo) {
-    sources.push_back({"demo", demo::make_source()});
-    return sources;
+}  // namespace
+
+Collectors::Collectors() {
+  declare_shared_flags();
+  list_ = declare_collectors(flags_);
+  for (const Collector& collector : list_) {
+    flags_.toggle("collector." + collector.name, collector.description,
+                  is_enabled_[collector.name] = collector.is_on_by_default);
   }
-  for (const auto& collector : collectors()) {
-    const std::string name(collector.name);
-    const bool is_on =
-        settings.enabled.contains(name) ? settings.enabled.at(name) : collector.is_on_by_default;
-    if (auto source = is_on ? collector.make(settings) : nullptr)
-      sources.push_back({name, std::move(source)});
+}
+
+void Collectors::declare_shared_flags() {
+  flags_.toggle("demo", "Serve a simulated machine instead of this one", is_demo_);
+  Roots& roots = settings_.roots;
+  flags_.path("path.sysfs", "Where sysfs is mounted", roots.sysfs);
+  flags_.path("path.procfs", "Where procfs is mounted", roots.procfs);
+  flags_.path("path.devfs", "Where the device nodes are", roots.devfs);
+  flags_.path("path.logs", "Where the kubelet's logs are, whose file names name pods", roots.logs);
+  flags_.path("path.pci-ids", "The pci.ids database", settings_.pci_databases.pci_ids.front());
+  flags_.path("path.amdgpu-ids", "The amdgpu.ids database", settings_.pci_databases.amdgpu_ids);
+  WorkloadSettings& workloads = settings_.workloads;
+  flags_.toggle("workloads.enabled", "Export use per process, container, pod and job",
+                workloads.enabled);
+  flags_.toggle("workloads.pid-label", "Give each process its own series", workloads.pid_label);
+  flags_.toggle("workloads.user-label", "Add the user's name", workloads.user_label);
+}
+
+Context Collectors::make_context(bool with_helpers) const {
+  Context context = settings_;
+  context.processes = std::make_shared<ProcessTable>(context.roots, context.workloads);
+  if (with_helpers) context.launcher = std::make_shared<Launcher>(flags_.given());
+  return context;
+}
+
+std::vector<SourceRecipe> Collectors::enabled_sources(const Context& context) const {
+  if (is_demo_) return {{"demo", demo::make_source}};
+  std::vector<SourceRecipe> sources;
+  for (const Collector& collector : list_) {
+    if (!is_enabled_.at(collector.name) || (collector.has_input && !collector.has_input()))
+      continue;
+    sources.push_back({collector.name, [make = collector.make, context] { return make(context); },
+                       collector.needs_helper});
+    if (collector.signs)
+      sources.back().signs = [signs = collector.signs, context] { return signs(context); };
   }
   return sources;
+}
+
+const Collector& Collectors::brief(const Briefing& briefing) {
+  for (const auto& [name, value] : briefing.flags) flags_.set(name, value);
+  return find_named(list_, briefing.source);
+}
+
+std::unique_ptr<Source> Collectors::make_source(const Briefing& briefing) {
+  const Collector& collector = brief(briefing);
+  return collector.make(make_context(false));
+}
+
+std::string Collectors::run_task(const Briefing& briefing) {
+  const TaskCall& call = briefing.task.value();
+  return find_named(brief(briefing).tasks, call.name).run(call.arguments);
 }
 
 }  // namespace gputally

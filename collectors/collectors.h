@@ -1,56 +1,37 @@
-// The list of collectors, and their settings.
+// All collectors, with their flags. One thread at a time.
 #pragma once
 
-#include <map>
-#include <span>
-
-#include "collectors/perfdata/perfdata.h"
-#include "collectors/xcode/xcode.h"
-#include "host/pci_names.h"
-#include "metrics/source.h"
+#include "collectors/collector.h"
 
 namespace gputally {
 
-#ifdef __APPLE__
-inline constexpr bool is_macos = true;
-#else
-inline constexpr bool is_macos = false;
-#endif
-#ifdef _WIN32
-inline constexpr bool is_windows = true;
-#else
-inline constexpr bool is_windows = false;
-#endif
+class Collectors {
+ public:
+  Collectors();
+  Collectors(const Collectors&) = delete;
+  Collectors& operator=(const Collectors&) = delete;
 
-struct CollectorSettings {
-  std::map<std::string, bool> enabled;  // by name; one that is not listed has its default
-  bool demo = false;
-  // On Windows any user may create C:\sys, so these get a name that no file can have.
-  Roots roots = is_windows ? Roots{"<none>", "<none>", "<none>", "<none>"} : Roots{};
-  PciDatabases pci_databases;
-  WorkloadSettings workloads;
-  std::string nvml_library = is_windows ? "nvml.dll" : "libnvidia-ml.so.1";
-  Path wddm_libraries;  // empty for the system's own
-  Path ioreport_root = "/";
-  xcode::Settings xcode;
-  perfdata::Settings perfdata;
-  std::string gl_query;
+  Flags& flags() { return flags_; }
+  const std::vector<Collector>& list() const { return list_; }
+
+  // These are for after the flags have been read.
+  Context make_context(bool with_helpers) const;
+  std::vector<SourceRecipe> enabled_sources(const Context& context) const;
+  bool is_demo() const { return is_demo_; }
+
+  // In a helper. Both take the parent's flags first, and throw std::exception with the cause.
+  std::unique_ptr<Source> make_source(const Briefing& briefing);
+  std::string run_task(const Briefing& briefing);
+
+ private:
+  void declare_shared_flags();
+  const Collector& brief(const Briefing& briefing);
+
+  Flags flags_;
+  Context settings_;
+  bool is_demo_ = false;
+  std::vector<Collector> list_;
+  std::map<std::string, bool> is_enabled_;
 };
-
-struct Collector {
-  std::string_view name;
-  std::string_view description;
-  // Must be quick: loading and probing belong in Source::discover. Null with nothing to read.
-  std::unique_ptr<Source> (*make)(const CollectorSettings&);
-  bool is_on_by_default = true;
-};
-
-// Where several see one GPU, the first leads.
-std::span<const Collector> collectors();
-
-// For `gl-counters`. Throws std::runtime_error where there are none.
-std::string describe_gl_counters();
-
-std::vector<NamedSource> make_sources(const CollectorSettings& settings);
 
 }  // namespace gputally

@@ -1,24 +1,37 @@
 set(host_posix child_posix.cpp file_posix.cpp network_posix.cpp process_posix.cpp
-               shared_library_posix.cpp signals_posix.cpp user_posix.cpp)
-set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp replacements_linux.cpp workload_linux.cpp)
-set(host_Darwin ${host_posix} process_macos.cpp replacements_none.cpp workload_macos.cpp)
+               shared_library_posix.cpp signals_posix.cpp)
+set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp)
+set(host_Darwin ${host_posix} process_macos.cpp)
 set(host_Windows child_windows.cpp file_windows.cpp network_windows.cpp process_windows.cpp
-                 replacements_none.cpp shared_library_windows.cpp signals_windows.cpp workload_windows.cpp)
+                 shared_library_windows.cpp signals_windows.cpp)
+set(workloads_Linux process_namer_linux.cpp process_table_linux.cpp user_posix.cpp)
+set(workloads_Darwin process_namer_macos.cpp user_posix.cpp)
+set(workloads_Windows process_namer_windows.cpp)
 
 gputally_library(host
-  SOURCES cgroup.cpp file.cpp held_file.cpp pci_names.cpp pod_names.cpp runtime_power.cpp text.cpp
-          ${host_${CMAKE_SYSTEM_NAME}}
+  SOURCES file.cpp held_file.cpp pci_names.cpp runtime_power.cpp text.cpp ${host_${CMAKE_SYSTEM_NAME}}
   USES Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
-gputally_library(metrics
-  SOURCES labels.cpp own_metrics.cpp reading.cpp
-  USES gputally_host prometheus-cpp::core)
-gputally_library(ledger
-  SOURCES account.cpp activity.cpp client_times.cpp counter_tracker.cpp energy.cpp energy_split.cpp
-          ledger.cpp meter.cpp trend.cpp windows.cpp workloads.cpp
-  USES gputally_metrics)
-gputally_library(sampling
-  SOURCES fault_log.cpp reader.cpp sampler.cpp scout.cpp sleep_gate.cpp snapshot.cpp worker.cpp
-  USES gputally_ledger)
+gputally_library(model
+  SOURCES labels.cpp missing.cpp reading.cpp trend.cpp view.cpp workload.cpp
+  USES gputally_host)
+gputally_library(flags SELDOM_RUN SOURCES duration.cpp flags.cpp USES gputally_host)
+gputally_library(workloads
+  SOURCES baselines.cpp cgroup.cpp hidden_processes.cpp pod_names.cpp process_table.cpp
+          ${workloads_${CMAKE_SYSTEM_NAME}}
+  USES gputally_model)
+gputally_library(engine
+  SOURCES account.cpp activity.cpp client_groups.cpp client_times.cpp counter_tracker.cpp energy.cpp
+          energy_split.cpp engine.cpp fault_log.cpp lineup.cpp meter.cpp probe_state.cpp
+          series_table.cpp sleep_gate.cpp source_faults.cpp source_state.cpp source_view.cpp
+          supervisor.cpp suspects.cpp windows.cpp
+  USES gputally_workloads)
+gputally_library(helper
+  SOURCES launcher.cpp mailbox.cpp messages.cpp task.cpp
+  USES gputally_flags gputally_model)
+target_compile_definitions(gputally_helper PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
+gputally_library(runtime
+  SOURCES crew.cpp direct_reader.cpp helper_main.cpp helper_reader.cpp readers.cpp runtime.cpp
+  USES gputally_engine gputally_helper)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(api)
 endif()
@@ -27,16 +40,17 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-gputally_library(exposition
-  SOURCES page_writer.cpp reference.cpp serializer.cpp
-  USES gputally_metrics)
-gputally_library(report SELDOM_RUN
-  SOURCES diagnosis.cpp doctor.cpp gpu_card.cpp html.cpp status_page.cpp
-  USES gputally_sampling)
+gputally_library(outputs/prometheus
+  SOURCES own_metrics.cpp page.cpp page_writer.cpp reference.cpp serializer.cpp
+  USES gputally_model prometheus-cpp::core)
+gputally_library(outputs/doctor SELDOM_RUN SOURCES diagnosis.cpp doctor.cpp USES gputally_model)
+gputally_library(outputs/status SELDOM_RUN
+  SOURCES gpu_card.cpp html.cpp status_page.cpp
+  USES gputally_model)
 
 gputally_library(http
   SOURCES gzip.cpp health_check.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
-  USES gputally_exposition gputally_civetweb gputally_libisal)
+  USES gputally_prometheus gputally_civetweb gputally_libisal)
 foreach(kind IN ITEMS css js)
   file(READ http/status.${kind} status_${kind})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS http/status.${kind})
@@ -45,18 +59,18 @@ configure_file(http/assets.h.in http/assets.h @ONLY)
 target_include_directories(gputally_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 if(GPUTALLY_TLS)
-  gputally_library(security SELDOM_RUN
+  gputally_library(http/security SELDOM_RUN
     SOURCES passwords.cpp security.cpp tls.cpp turnstile.cpp web_config.cpp
     USES gputally_http PkgConfig::libcrypt yaml-cpp)
   target_include_directories(gputally_security SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
 else()
-  gputally_library(security SELDOM_RUN SOURCES without_tls.cpp USES gputally_http)
+  gputally_library(http/security SELDOM_RUN SOURCES without_tls.cpp USES gputally_http)
 endif()
 
 gputally_library(cli SELDOM_RUN
-  SOURCES commands.cpp config_file.cpp duration.cpp exporter.cpp logging.cpp options.cpp
-  USES gputally_collectors gputally_report gputally_security CLI11::CLI11
-       spdlog::spdlog_header_only tomlplusplus::tomlplusplus)
+  SOURCES commands.cpp config_file.cpp exporter.cpp logging.cpp options.cpp
+  USES gputally_collectors gputally_doctor gputally_runtime gputally_security gputally_status
+       CLI11::CLI11 spdlog::spdlog_header_only tomlplusplus::tomlplusplus)
 target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
 
 add_executable(gputally cli/main.cpp)

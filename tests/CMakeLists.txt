@@ -45,9 +45,9 @@ endif()
 
 find_package(Catch2 CONFIG REQUIRED)
 include(Catch)
-add_library(test_support STATIC support/data.cpp support/golden.cpp support/page.cpp support/rig.cpp
+add_library(test_support STATIC support/data.cpp support/golden.cpp support/page.cpp support/virtual_runtime.cpp
                                 fakes/processes.cpp fakes/tree.cpp)
-target_link_libraries(test_support PUBLIC gputally_sampling Catch2::Catch2)
+target_link_libraries(test_support PUBLIC gputally_runtime gputally_prometheus Catch2::Catch2)
 target_compile_definitions(test_support PRIVATE DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data"
                                                 GOLDEN_PAGES="${CMAKE_CURRENT_SOURCE_DIR}/golden/pages")
 target_compile_options(test_support PUBLIC -O0) # tests compile in half the time
@@ -68,13 +68,14 @@ function(unit_tests folder)
     SKIP_REGULAR_EXPRESSION SKIPPED)
 endfunction()
 
-unit_tests(host SOURCES cgroup_test.cpp file_test.cpp held_file_test.cpp pci_names_test.cpp procfs_test.cpp
-                        text_test.cpp workload_test.cpp)
-unit_tests(metrics SOURCES catalogue_test.cpp labels_test.cpp)
-unit_tests(ledger SOURCES counter_tracker_test.cpp ledger_test.cpp meter_test.cpp property_test.cpp trend_test.cpp
-  workloads_test.cpp workloads_property_test.cpp)
-unit_tests(sampling THREADED SOURCES reader_test.cpp sampler_test.cpp)
-unit_tests(exposition SOURCES page_writer_test.cpp USES gputally_exposition)
+unit_tests(host SOURCES file_test.cpp held_file_test.cpp pci_names_test.cpp text_test.cpp)
+unit_tests(model SOURCES catalogue_test.cpp labels_test.cpp trend_test.cpp)
+unit_tests(workloads SOURCES baselines_test.cpp cgroup_test.cpp process_namer_test.cpp process_table_test.cpp)
+unit_tests(engine SOURCES account_test.cpp client_groups_property_test.cpp client_groups_test.cpp
+  counter_tracker_test.cpp lineup_test.cpp meter_test.cpp property_test.cpp sleep_gate_test.cpp supervisor_test.cpp)
+unit_tests(helper SOURCES messages_test.cpp)
+unit_tests(runtime THREADED SOURCES runtime_test.cpp)
+unit_tests(outputs SOURCES page_writer_test.cpp)
 unit_tests(http SOURCES negotiation_test.cpp USES gputally_http)
 
 add_library(fake_intel_kernel OBJECT EXCLUDE_FROM_ALL fakes/intel_kernel.cpp)
@@ -96,6 +97,7 @@ endforeach()
 add_library(fake_cuda MODULE fakes/cuda.cpp)
 target_link_libraries(fake_cuda PRIVATE gputally_language)
 python_tests(collectors/nvml abi captures faults processes values)
+python_tests(helper crashes hangs lifetime long_line)
 python_tests(hardware apple_check nvidia_check)
 
 add_library(fake_apple SHARED EXCLUDE_FROM_ALL fakes/apple/core_foundation.cpp fakes/apple/iokit.cpp
@@ -134,7 +136,7 @@ endforeach()
 python_tests(collectors/intel_gl fake_driver mesa real_catalogues)
 
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC gputally_drm gputally_http gputally_ledger gputally_perfdata
+target_link_libraries(fuzz_targets PUBLIC gputally_drm gputally_http gputally_engine gputally_perfdata
                                           gputally_wddm gputally_xcode)
 unit_tests(fuzz SOURCES corpus_test.cpp USES fuzz_targets)
 file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus.tar.xz DESTINATION corpus)
@@ -145,14 +147,14 @@ target_link_libraries(fuzzer PRIVATE fuzz_targets)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
 add_executable(stock_exposer EXCLUDE_FROM_ALL bench/stock_exposer.cpp)
-target_link_libraries(stock_exposer PRIVATE gputally_metrics prometheus-cpp::pull)
+target_link_libraries(stock_exposer PRIVATE prometheus-cpp::pull)
 
 python_tests(collectors/demo demo)
 python_tests(golden captures fakes)
 
 python_tests(cli options docs)
 python_tests(e2e faults formats prometheus server soak upsets workloads)
-python_tests(report doctor status_page)
+python_tests(outputs doctor status_page)
 if(GPUTALLY_TLS)
   unit_tests(security THREADED SOURCES passwords_test.cpp turnstile_test.cpp USES gputally_security)
   target_link_options(security_tests PRIVATE LINKER:--wrap=crypt_rn)
@@ -164,6 +166,9 @@ if(NOT GPUTALLY_SANITIZERS)
   python_tests(api perfdata_example session_example)
   python_tests(config rules)
   python_tests(e2e clock)
+  add_library(fake_task_limit MODULE fakes/task_limit.cpp)
+  target_link_libraries(fake_task_limit PRIVATE gputally_language)
+  python_tests(runtime task_limit)
   python_tests(deploy packages)
   python_tests(grafana dashboards)
   set_tests_properties(api/session_example PROPERTIES COST 100)

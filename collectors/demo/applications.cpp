@@ -13,21 +13,23 @@ class ApplicationsProbe : public Probe {
     if (depth != Depth::full) return;
     out_ = &out;
     const double uptime = 600 + Seconds(Clock::now() - start_).count();
-    labels_ = R"(pid="4242",main="inference-gateway.jar")";
+    group_ = Group({.process = "inference-gateway.jar", .pid = "4242"});
     describe_jvm(uptime);
     describe_own_counters(uptime);
-    labels_ = workload_labels({.process = "blender"});
+    group_ = Group({.process = "blender"});
     describe_frames(uptime);
     out.gauge("gputally_jvms_without_perfdata", {}, 0);
     out.gauge("gputally_perfdata_dropped_processes", {}, 0);
     out.gauge("gputally_perfdata_dropped_counters", {}, 0);
     out.gauge("gputally_unreadable_processes", {}, 0);
     out.gauge("gputally_foreign_gpu_info", {"0000:ca:00.0", "passed_through"}, 1);
+    out.count("gputally_helper_restarts_total", {"demo", "crash"}, 0);
+    out.gauge("gputally_helper_resident_memory_bytes", {"demo"}, 24 * mib);
   }
 
  private:
   void put(Metric metric, LabelValues labels, double value) const {
-    out_->gauges.push_back({series_key(metric, labels, labels_), value});
+    out_->gauges.push_back({series_key(metric, labels, group_), value});
   }
 
   void describe_jvm(double uptime) const {
@@ -88,7 +90,7 @@ class ApplicationsProbe : public Probe {
   const Instant start_ = Clock::now();
   const double started_ = std::round(unix_seconds()) - 600;
   Reading* out_ = nullptr;
-  std::string labels_;
+  Group group_;
 };
 
 }  // namespace

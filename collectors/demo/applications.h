@@ -1,7 +1,7 @@
 // A simulated JVM and a simulated GL program.
 #pragma once
 
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::demo {
 

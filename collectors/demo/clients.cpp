@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::demo {
 namespace {
@@ -42,7 +42,7 @@ std::vector<Client> simulate_clients(const Model& model, double load, double bus
   for (auto& [workload, share, memory_share] : programs_on(model)) {
     clients.push_back(
         {.id = std::to_string(clients.size()),
-         .workload = std::move(workload),
+         .group = Group(std::move(workload)),
          .counters = {{engine, static_cast<std::uint64_t>(busy_seconds * share * 1e9)}},
          .memory_bytes = {{model.kind == Kind::integrated ? "system" : "vram",
                            std::floor(used_mib * memory_share) * (1U << 20U)}}});

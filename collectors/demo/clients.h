@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectors/demo/machine.h"
-#include "metrics/client.h"
+#include "model/client.h"
 
 namespace gputally::demo {
 

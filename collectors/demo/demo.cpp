@@ -5,7 +5,7 @@
 #include "collectors/demo/applications.h"
 #include "collectors/demo/clients.h"
 #include "collectors/demo/profiles.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::demo {
 namespace {
@@ -35,7 +35,7 @@ class DemoProbe : public Probe {
     }
     if (model_.vendor == "nvidia") read_nvidia(out);
     if (model_.vendor == "intel")
-      out.missing({"the second fan", Cause::failed, "a simulated fault"});
+      out.missing({Quantity::fans, "the second fan", Cause::failed, "a simulated fault"});
     out.clients = simulate_clients(model_, load_, busy_);
   }
 
@@ -159,7 +159,7 @@ class DemoProbe : public Probe {
 
 class DemoSource : public Source {
  public:
-  Discovery discover() override {
+  Discovery discover(Search& /*search*/) override {
     Discovery found;
     for (const Model& model : machine) {
       const auto index = std::to_string(found.devices.size());

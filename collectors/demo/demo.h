@@ -1,7 +1,7 @@
 // A simulated machine with GPUs of several vendors, for trying dashboards and alerts.
 #pragma once
 
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::demo {
 

@@ -1,7 +1,7 @@
 // Simulated Xcode profiles of two builds of one program.
 #pragma once
 
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::demo {
 

@@ -4,7 +4,8 @@
 
 namespace gputally::drm {
 
-AmdLink::AmdLink(const Card& card) : function_(card.device), levels_(card.device, "pp_dpm_pcie") {
+AmdLink::AmdLink(const Card& card)
+    : function_(card.device), levels_(card.device, "pp_dpm_pcie", Quantity::pcie_link) {
   if (const auto port = find_upstream_port(card); !port.empty()) upstream_port_.emplace(port);
 }
 

@@ -1,4 +1,4 @@
-// The PCIe link at an AMD card's slot, from the best of four witnesses. The probe's thread only.
+// The PCIe link at an AMD card's slot, from the best of four witnesses. One thread at a time.
 #pragma once
 
 #include "collectors/drm/gpu_metrics.h"

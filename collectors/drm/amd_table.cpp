@@ -1,6 +1,6 @@
 #include "collectors/drm/amd_table.h"
 
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::drm {
 namespace {

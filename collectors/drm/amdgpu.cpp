@@ -6,7 +6,7 @@
 #include "collectors/drm/dpm_table.h"
 #include "collectors/drm/driver.h"
 #include "host/text.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::drm {
 namespace {
@@ -18,7 +18,9 @@ struct Pool {
 };
 
 Pool find_pool(std::string_view name, const Path& device, const std::string& stem) {
-  return {name, {device, stem + "_used"}, {{device, stem + "_total"}, 1, possible::size}};
+  return {name,
+          {device, stem + "_used", Quantity::memory},
+          {{device, stem + "_total", Quantity::memory}, 1, possible::size}};
 }
 
 struct ErrorBlock {
@@ -31,7 +33,8 @@ std::vector<ErrorBlock> find_error_blocks(const Path& device) {
   std::vector<ErrorBlock> blocks;
   for (const auto& name : list_names(device / "ras")) {
     if (!name.ends_with(suffix)) continue;
-    blocks.push_back({name.substr(0, name.size() - suffix.size()), {device, "ras/" + name}});
+    blocks.push_back({name.substr(0, name.size() - suffix.size()),
+                      {device, "ras/" + name, Quantity::memory_errors}});
   }
   return blocks;
 }
@@ -42,19 +45,19 @@ class Amdgpu : public Driver {
       : hwmon_(card.device, 255),
         pools_{find_pool("vram", card.device, "mem_info_vram"),
                find_pool("system", card.device, "mem_info_gtt")},
-        table_file_(card.device, "gpu_metrics"),
-        busy_(card.device, "gpu_busy_percent"),
-        memory_busy_(card.device, "mem_busy_percent"),
-        video_busy_(card.device, "vcn_busy_percent"),
+        table_file_(card.device, "gpu_metrics", Quantity::other),
+        busy_(card.device, "gpu_busy_percent", Quantity::busy_time),
+        memory_busy_(card.device, "mem_busy_percent", Quantity::other),
+        video_busy_(card.device, "vcn_busy_percent", Quantity::other),
         power_(hwmon_),
-        core_clock_(hwmon_.channel("freq", "sclk", 1, "_input")),
-        memory_clock_(hwmon_.channel("freq", "mclk", 2, "_input")),
-        core_levels_(card.device, "pp_dpm_sclk"),
-        memory_levels_(card.device, "pp_dpm_mclk"),
-        replays_(card.device, "pcie_replay_count"),
+        core_clock_(hwmon_.channel("freq", "sclk", 1, "_input", Quantity::clocks)),
+        memory_clock_(hwmon_.channel("freq", "mclk", 2, "_input", Quantity::clocks)),
+        core_levels_(card.device, "pp_dpm_sclk", Quantity::clocks),
+        memory_levels_(card.device, "pp_dpm_mclk", Quantity::clocks),
+        replays_(card.device, "pcie_replay_count", Quantity::other),
         link_(card),
         error_blocks_(find_error_blocks(card.device)) {
-    limits_.push_back(hwmon_.file("power1_cap"));
+    limits_.push_back(hwmon_.file("power1_cap", Quantity::other));
   }
 
   void peek(Pass& pass) override {

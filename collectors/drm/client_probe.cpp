@@ -7,7 +7,7 @@
 #include "collectors/drm/fdinfo.h"
 #include "collectors/drm/kfd.h"
 #include "host/text.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::drm {
 namespace {
@@ -20,10 +20,11 @@ bool is_broker(std::string_view process) {
 
 class ClientProbe : public Probe {
  public:
-  ClientProbe(const Card& card, std::shared_ptr<Holders> holders, const WorkloadSettings& settings)
+  ClientProbe(const Card& card, std::shared_ptr<Holders> holders,
+              std::shared_ptr<ProcessTable> processes)
       : card_(card),
         holders_(std::move(holders)),
-        namer_(card.roots, settings),
+        processes_(std::move(processes)),
         power_(card.device, usual_autosuspend_delay(card)) {}
 
   // Only xe's fdinfo wakes the GPU.
@@ -32,7 +33,7 @@ class ClientProbe : public Probe {
     PowerState state = power_.read();
     const auto holder_count = holders_->of(card_.name).value_or(std::vector<Holder>{}).size();
     if (std::exchange(holder_count_, holder_count) != holder_count) state.autosuspend_delay.reset();
-    // The card's own probe looks in too. Twice the delay holds one whole delay that neither breaks.
+    // Two probes poll this GPU, so each rests twice as long, to leave one full quiet period.
     if (state.autosuspend_delay) *state.autosuspend_delay *= 2;
     return state;
   }
@@ -54,7 +55,6 @@ class ClientProbe : public Probe {
     }
     if (card_.driver == "amdgpu") add_kfd_clients(vram_by_process, out);
     if (!card_.pci && !owned.empty()) check_profiling(out);
-    std::erase_if(processes_, [&](const auto& entry) { return entry.second.asked_at != out.time; });
     has_read_ = true;
   }
 
@@ -67,39 +67,13 @@ class ClientProbe : public Probe {
     Client client;
   };
 
-  struct Named {
-    Process process;
-    std::string client_id;  // while the pid holds it, it is the same process
-    Instant young_until;
-    Instant due;
-    Instant asked_at;
-  };
-
-  // A name and a cgroup mostly change just after a process starts, so later they are read seldom.
-  const Process& process(Pid pid, Instant now, const std::string& client_id) {
-    constexpr Seconds period{10};
-    const auto [entry, is_new] = processes_.try_emplace(pid);
-    Named& named = entry->second;
-    if (std::exchange(named.asked_at, now) == now) return named.process;
-    const bool is_new_client =
-        !client_id.empty() && std::exchange(named.client_id, client_id) != client_id;
-    if (is_new || is_new_client) named.process = namer_.unknown(pid);
-    if (client_id.empty() || is_new_client) named.young_until = after(now, period);
-    if (now < named.young_until || now >= named.due) {
-      // One that has just ended keeps its name for its last use.
-      if (auto described = namer_.describe(pid, now)) named.process = std::move(*described);
-      named.due = after(now, period);
-    }
-    return named.process;
-  }
-
   void add_holder(const Holder& holder, Instant now, std::map<std::string, Owned>& owned) {
     auto info = parse_fdinfo(read_lines(fmt::format("{}/{}/fdinfo/{}", card_.roots.procfs.native(),
                                                     to_string(holder.pid), holder.descriptor)));
     if (!info || (!info->pci_address.empty() && info->pci_address != card_.name)) return;
-    const Process& owner = process(holder.pid, now, info->client.id);
-    const Claim claim{is_broker(owner.workload.process) || owner.workload.process.empty(),
-                      owner.start_time, holder.pid};
+    const Process owner = processes_->identify(holder.pid, now, card_.name + info->client.id);
+    const std::string& name = owner.group->process;
+    const Claim claim{is_broker(name) || name == unknown_process, owner.start_time, holder.pid};
 
     const auto [entry, is_new] = owned.try_emplace(info->client.id);
     Client& client = entry->second.client;
@@ -107,7 +81,7 @@ class ClientProbe : public Probe {
     client.predates_exporter = client.predates_exporter || holder.predates_exporter;
     if (is_new || claim < entry->second.claim) {
       entry->second.claim = claim;
-      client.workload = owner.workload;
+      client.group = owner.group;
     }
   }
 
@@ -118,9 +92,9 @@ class ClientProbe : public Probe {
     }
     for (const auto& [pid, vram_bytes, copy_microseconds, compute_share] :
          read_kfd_processes(card_.roots, kfd_ids_)) {
-      const Process& owner = process(pid, out.time, {});
+      const Process owner = processes_->identify(pid, out.time);
       Client client{.id = fmt::format("kfd {} {}", to_string(pid), owner.start_time),
-                    .workload = owner.workload,
+                    .group = owner.group,
                     .predates_exporter = !has_read_,
                     .counters_cover_all_work = false};
       // Both may list it.
@@ -142,17 +116,16 @@ class ClientProbe : public Probe {
     if (!mode || (*mode & timing) != 0) return;
     for (auto& client : *out.clients) client.counters.clear();
     out.missing(
-        {"busy time", Cause::denied, "profiling is disabled",
+        {Quantity::busy_time, "busy time", Cause::denied, "profiling is disabled",
          fmt::format("as root, write {} to {}", timing, (card_.device / "profiling").string())});
   }
 
   Card card_;
   std::shared_ptr<Holders> holders_;
-  ProcessNamer namer_;
+  std::shared_ptr<ProcessTable> processes_;
   RuntimePower power_;
   std::size_t holder_count_ = 0;
   bool has_read_ = false;
-  std::unordered_map<Pid, Named> processes_;
   std::set<std::string> kfd_ids_;
   Instant next_topology_read_;
 };
@@ -164,8 +137,8 @@ bool has_client_statistics(const Card& card) {
 }
 
 std::unique_ptr<Probe> make_client_probe(const Card& card, std::shared_ptr<Holders> holders,
-                                         const WorkloadSettings& settings) {
-  return std::make_unique<ClientProbe>(card, std::move(holders), settings);
+                                         std::shared_ptr<ProcessTable> processes) {
+  return std::make_unique<ClientProbe>(card, std::move(holders), std::move(processes));
 }
 
 }  // namespace gputally::drm

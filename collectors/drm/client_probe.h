@@ -8,6 +8,6 @@ namespace gputally::drm {
 bool has_client_statistics(const Card& card);
 
 std::unique_ptr<Probe> make_client_probe(const Card& card, std::shared_ptr<Holders> holders,
-                                         const WorkloadSettings& settings);
+                                         std::shared_ptr<ProcessTable> processes);
 
 }  // namespace gputally::drm

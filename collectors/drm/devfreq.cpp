@@ -21,7 +21,7 @@ struct Zone {
 Sensor critical_trip_point(const Path& zone) {
   for (const auto trip : list_numbered(zone, "trip_point_", "_type")) {
     if (read_text(zone / fmt::format("trip_point_{}_type", trip)) == "critical") {
-      return {zone, fmt::format("trip_point_{}_temp", trip)};
+      return {zone, fmt::format("trip_point_{}_temp", trip), Quantity::other};
     }
   }
   return {};
@@ -34,7 +34,9 @@ std::vector<Zone> find_zones(const Roots& roots) {
     const Path zone = thermal / fmt::format("thermal_zone{}", number);
     const auto type = to_lower(read_text(zone / "type"));
     if (!contains(type, "gpu")) continue;
-    zones.push_back({zones.empty() ? "core" : type, {zone, "temp"}, critical_trip_point(zone)});
+    zones.push_back({zones.empty() ? "core" : type,
+                     {zone, "temp", Quantity::temperature},
+                     critical_trip_point(zone)});
   }
   return zones;
 }
@@ -53,12 +55,12 @@ class Devfreq : public Driver {
  public:
   explicit Devfreq(const Card& card)
       : zones_(find_zones(card.roots)),
-        clock_(devfreq_folder(card), "cur_freq"),
-        clock_steps_(devfreq_folder(card), "available_frequencies"),
-        max_clock_(devfreq_folder(card), "max_freq"),
-        rockchip_load_(devfreq_folder(card), "load"),
-        jetson_load_(jetson_folder(card), "load"),
-        v3d_stats_(card.device, "gpu_stats") {}
+        clock_(devfreq_folder(card), "cur_freq", Quantity::clocks),
+        clock_steps_(devfreq_folder(card), "available_frequencies", Quantity::clocks),
+        max_clock_(devfreq_folder(card), "max_freq", Quantity::clocks),
+        rockchip_load_(devfreq_folder(card), "load", Quantity::busy_time),
+        jetson_load_(jetson_folder(card), "load", Quantity::busy_time),
+        v3d_stats_(card.device, "gpu_stats", Quantity::busy_time) {}
 
   // These GPUs suspend between frames, and the thermal zones are not theirs to wake.
   void peek(Pass& pass) override {

@@ -1,4 +1,4 @@
-// What differs between kernel drivers. The probe's thread only.
+// What differs between kernel drivers. One thread at a time.
 #pragma once
 
 #include <memory>

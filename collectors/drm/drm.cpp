@@ -36,10 +36,12 @@ std::string instance(const Card& card) {
 
 class DrmSource : public Source {
  public:
-  DrmSource(Roots roots, PciDatabases databases, WorkloadSettings workloads)
-      : roots_(std::move(roots)), names_(std::move(databases)), workloads_(workloads) {}
+  explicit DrmSource(const Context& context)
+      : roots_(context.roots),
+        names_(context.pci_databases),
+        processes_(context.workloads.enabled ? context.processes : nullptr) {}
 
-  Discovery discover() override {
+  Discovery discover(Search& /*search*/) override {
     Discovery found;
     auto cards = find_cards(roots_);
     for (const Card& card : cards) {
@@ -47,23 +49,26 @@ class DrmSource : public Source {
           {identify(card), instance(card), [card] { return make_probe(card); }});
     }
     std::erase_if(cards, [](const Card& card) { return !has_client_statistics(card); });
-    if (workloads_.enabled && !cards.empty()) add_client_probes(cards, found.devices);
+    if (processes_ && !cards.empty()) add_client_probes(cards, found.devices);
     return found;
   }
 
  private:
   void add_client_probes(const std::vector<Card>& cards, std::vector<Device>& devices) {
     holders_->cards.publish(cards);
-    devices.push_back({.open = [procfs = roots_.procfs,
-                                holders = holders_] { return make_holder_search(procfs, holders); },
-                       .lane = Lane::background});
+    devices.push_back(
+        {.open = [procfs = roots_.procfs, processes = processes_,
+                  holders = holders_] { return make_holder_search(procfs, processes, holders); },
+         .lane = Lane::background,
+         .subject = "the search for GPUs' processes"});
     for (const Card& card : cards) {
       devices.push_back(
           {.identity = {.gpu = card.name},
            .instance = card.driver,
            .open = [card, holders = holders_,
-                    workloads = workloads_] { return make_client_probe(card, holders, workloads); },
-           .lane = Lane::background});
+                    processes = processes_] { return make_client_probe(card, holders, processes); },
+           .lane = Lane::background,
+           .subject = "processes"});
     }
   }
 
@@ -91,15 +96,16 @@ class DrmSource : public Source {
 
   Roots roots_;
   PciNames names_;
-  WorkloadSettings workloads_;
+  std::shared_ptr<ProcessTable> processes_;  // null when workloads are off
   std::shared_ptr<Holders> holders_ = std::make_shared<Holders>();
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_source(const Roots& roots, const PciDatabases& databases,
-                                    const WorkloadSettings& workloads) {
-  return std::make_unique<DrmSource>(roots, databases, workloads);
+Collector collector() {
+  return {.name = "drm",
+          .description = "AMD, Intel, nouveau and SoC GPUs, through Linux's sysfs",
+          .make = [](const Context& context) { return std::make_unique<DrmSource>(context); }};
 }
 
 }  // namespace gputally::drm

@@ -1,12 +1,10 @@
 // The drm collector: GPUs that Linux describes in sysfs.
 #pragma once
 
-#include "host/pci_names.h"
-#include "metrics/source.h"
+#include "collectors/collector.h"
 
 namespace gputally::drm {
 
-std::unique_ptr<Source> make_source(const Roots& roots, const PciDatabases& databases,
-                                    const WorkloadSettings& workloads);
+Collector collector();
 
 }  // namespace gputally::drm

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/text.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::drm {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "metrics/client.h"
+#include "model/client.h"
 
 namespace gputally::drm {
 

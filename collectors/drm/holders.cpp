@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "collectors/drm/fdinfo.h"
-#include "host/process_search.h"
+#include "host/procfs.h"
 
 namespace gputally::drm {
 namespace {
@@ -20,15 +20,22 @@ bool is_asleep_xe(const Card& card) {
 
 class HolderSearch : public Probe {
  public:
-  HolderSearch(Path procfs, std::shared_ptr<Holders> holders)
-      : procfs_(std::move(procfs)), holders_(std::move(holders)) {}
+  HolderSearch(Path procfs, std::shared_ptr<ProcessTable> processes,
+               std::shared_ptr<Holders> holders)
+      : procfs_(std::move(procfs)),
+        processes_(std::move(processes)),
+        holders_(std::move(holders)) {}
 
   void read(Depth /*depth*/, Reading& out) override {
     cards_ = holders_->cards.get();
-    search_.round(out.time, [this](Pid pid, Findings& findings) {
-      look(pid, findings);
-      return findings.held.empty() ? search_period : holder_period;
+    processes_->search(Sought::gpu_files, out.time, [this](ProcessTable::Look& due) {
+      Findings findings = findings_.contains(due.pid) ? findings_.at(due.pid) : Findings{};
+      look(due.pid, due.predates_exporter, findings);
+      due.next_in = findings.held.empty() ? search_period : holder_period;
+      findings_.erase(due.pid);
+      if (findings.denied || !findings.held.empty()) findings_[due.pid] = std::move(findings);
     });
+    std::erase_if(findings_, [&](const auto& entry) { return !processes_->lists(entry.first); });
     publish(out);
   }
 
@@ -42,9 +49,9 @@ class HolderSearch : public Probe {
     std::vector<Held> held;
   };
 
-  void look(Pid pid, Findings& known) {
+  void look(Pid pid, bool predates_exporter, Findings& known) {
     // What was hidden from us until now may be of any age.
-    const bool may_be_old = search_.is_first_round() || known.denied;
+    const bool may_be_old = predates_exporter || known.denied;
     std::vector<Held> held;
     const auto error = for_each_open_file(procfs_, pid, [&](const OpenFile& file) {
       if (!file.target.starts_with("/dev/dri/")) return;
@@ -83,21 +90,22 @@ class HolderSearch : public Probe {
   void publish(Reading& out) const {
     Holders::ByCard by_card;
     double denied = 0;
-    for (const auto& [pid, known] : search_.processes()) {
-      if (known.findings.denied) ++denied;
-      for (const auto& [card, holder] : known.findings.held) by_card[card].push_back(holder);
+    for (const auto& [pid, known] : findings_) {
+      if (known.denied) ++denied;
+      for (const auto& [card, holder] : known.held) by_card[card].push_back(holder);
     }
     holders_->by_card.publish(std::move(by_card));
     out.gauge("gputally_unreadable_processes", {}, denied);
     if (denied == 0) return;
-    out.missing({"other users' processes", Cause::denied, "their GPU use is unknown",
-                 "grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"});
+    out.missing({Quantity::workloads, "other users' processes", Cause::denied,
+                 "their GPU use is unknown", "grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"});
   }
 
   Path procfs_;
+  std::shared_ptr<ProcessTable> processes_;
   std::shared_ptr<Holders> holders_;
   std::shared_ptr<const std::vector<Card>> cards_;
-  ProcessSearch<Findings> search_{procfs_};
+  std::unordered_map<Pid, Findings> findings_;  // of those that hold a card, or are hidden
 };
 
 }  // namespace
@@ -108,8 +116,10 @@ std::optional<std::vector<Holder>> Holders::of(const std::string& card) {
   return all->contains(card) ? all->at(card) : std::vector<Holder>{};
 }
 
-std::unique_ptr<Probe> make_holder_search(const Path& procfs, std::shared_ptr<Holders> holders) {
-  return std::make_unique<HolderSearch>(procfs, std::move(holders));
+std::unique_ptr<Probe> make_holder_search(const Path& procfs,
+                                          std::shared_ptr<ProcessTable> processes,
+                                          std::shared_ptr<Holders> holders) {
+  return std::make_unique<HolderSearch>(procfs, std::move(processes), std::move(holders));
 }
 
 }  // namespace gputally::drm

@@ -1,12 +1,13 @@
-// Which processes hold which card open. One thread searches /proc for all cards, and each card's
-// own thread reads the statistics, so that a stuck card holds up no other.
+// Which processes hold which card open. One probe searches /proc for all cards, and each card's
+// own probe reads the statistics, so that a stuck card holds up no other.
 #pragma once
 
 #include <map>
 
 #include "collectors/drm/card.h"
 #include "host/latest.h"
-#include "metrics/source.h"
+#include "model/source.h"
+#include "workloads/process_table.h"
 
 namespace gputally::drm {
 
@@ -26,6 +27,8 @@ struct Holders {
   Latest<ByCard> by_card;
 };
 
-std::unique_ptr<Probe> make_holder_search(const Path& procfs, std::shared_ptr<Holders> holders);
+std::unique_ptr<Probe> make_holder_search(const Path& procfs,
+                                          std::shared_ptr<ProcessTable> processes,
+                                          std::shared_ptr<Holders> holders);
 
 }  // namespace gputally::drm

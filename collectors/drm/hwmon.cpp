@@ -32,19 +32,21 @@ Hwmon::Hwmon(const Path& device, std::optional<double> full_duty) : folder_(find
   if (!exists()) return;
   find_temperatures();
   for (const auto number : list_numbered(folder_, "fan", "_input")) {
-    fans_.push_back({std::to_string(number), file(fmt::format("fan{}_input", number))});
+    fans_.push_back(
+        {std::to_string(number), file(fmt::format("fan{}_input", number), Quantity::fans)});
   }
   for (const auto number : full_duty ? list_numbered(folder_, "pwm") : std::vector<unsigned>{}) {
     const auto stated =
         parse_integer<unsigned>(read_text(folder_ / fmt::format("pwm{}_max", number)));
     // nouveau's pwm1_max is a user's setting, not the scale.
     const double full = *full_duty == 255 && stated > 0U ? *stated : *full_duty;
-    duties_.push_back({std::to_string(number), file(fmt::format("pwm{}", number)), full});
+    duties_.push_back(
+        {std::to_string(number), file(fmt::format("pwm{}", number), Quantity::fans), full});
   }
   for (const auto number : list_numbered(folder_, "in", "_input")) {
     const auto name = common_name(label("in", number));
     voltages_.push_back({name.empty() ? fmt::format("in{}", number) : name,
-                         file(fmt::format("in{}_input", number))});
+                         file(fmt::format("in{}_input", number), Quantity::other)});
   }
 }
 
@@ -57,9 +59,10 @@ void Hwmon::find_temperatures() {
     if (std::any_of(temperatures_.begin(), temperatures_.end(), same)) name = stem;
     const auto limit = [&](const char* suffix) {
       if (!is_present(folder_ / (stem + suffix))) return Constant{};
-      return Constant(file(stem + suffix), 1e3, possible::celsius_limit);
+      return Constant(file(stem + suffix, Quantity::other), 1e3, possible::celsius_limit);
     };
-    temperatures_.push_back({name, file(stem + "_input"), limit("_crit"), limit("_emergency")});
+    temperatures_.push_back(
+        {name, file(stem + "_input", Quantity::temperature), limit("_crit"), limit("_emergency")});
   }
 }
 
@@ -67,17 +70,19 @@ std::string Hwmon::label(std::string_view kind, unsigned number) const {
   return to_lower(read_text(folder_ / fmt::format("{}{}_label", kind, number)));
 }
 
-Sensor Hwmon::file(std::string name) const { return {folder_, std::move(name)}; }
+Sensor Hwmon::file(std::string name, Quantity quantity) const {
+  return {folder_, std::move(name), quantity};
+}
 
 Sensor Hwmon::channel(std::string_view kind, std::string_view wanted_label, unsigned usual_number,
-                      std::string_view suffix) const {
+                      std::string_view suffix, Quantity quantity) const {
   if (!exists()) return {};
   for (const auto number : list_numbered(folder_, kind, "_label")) {
     if (label(kind, number) == wanted_label)
-      return file(fmt::format("{}{}{}", kind, number, suffix));
+      return file(fmt::format("{}{}{}", kind, number, suffix), quantity);
   }
   if (!label(kind, usual_number).empty()) return {};
-  return file(fmt::format("{}{}{}", kind, usual_number, suffix));
+  return file(fmt::format("{}{}{}", kind, usual_number, suffix), quantity);
 }
 
 void Hwmon::inspect(Pass& pass) {

@@ -1,5 +1,5 @@
 // A card's hwmon folder. Channels are matched by label, since their numbers vary.
-// https://docs.kernel.org/hwmon/sysfs-interface.html   The probe's thread only.
+// https://docs.kernel.org/hwmon/sysfs-interface.html   One thread at a time.
 #pragma once
 
 #include <vector>
@@ -14,10 +14,10 @@ class Hwmon {
   Hwmon(const Path& device, std::optional<double> full_duty);
 
   bool exists() const { return !folder_.empty(); }
-  Sensor file(std::string name) const;
+  Sensor file(std::string name, Quantity quantity) const;
   // As ("energy", "pkg", "_input"). With no labels, channel `usual_number`.
   Sensor channel(std::string_view kind, std::string_view label, unsigned usual_number,
-                 std::string_view suffix) const;
+                 std::string_view suffix, Quantity quantity) const;
 
   // Temperatures and their limits, fans and voltages.
   void inspect(Pass& pass);
@@ -58,7 +58,8 @@ class Hwmon {
 class PowerSensor {
  public:
   explicit PowerSensor(const Hwmon& hwmon)
-      : average_(hwmon.file("power1_average")), input_(hwmon.file("power1_input")) {}
+      : average_(hwmon.file("power1_average", Quantity::power)),
+        input_(hwmon.file("power1_input", Quantity::power)) {}
 
   std::optional<double> watts(Pass& pass);
   bool is_unsupported() const { return average_.is_unsupported() && input_.is_unsupported(); }

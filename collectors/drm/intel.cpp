@@ -15,14 +15,14 @@ class Intel : public Driver {
   explicit Intel(const Card& card)
       : card_(card),
         hwmon_(card.device, std::nullopt),
-        card_energy_(hwmon_.channel("energy", "card", 1, "_input")),
-        package_energy_(hwmon_.channel("energy", "pkg", 2, "_input")),
+        card_energy_(hwmon_.channel("energy", "card", 1, "_input", Quantity::power)),
+        package_energy_(hwmon_.channel("energy", "pkg", 2, "_input", Quantity::power)),
         memory_(card),
         // An Arc GPU's own function always says 2.5 GT/s x1.
         link_(find_upstream_port(card)) {
     for (const auto* suffix : {"_max", "_cap"}) {  // sustained, then burst
-      limits_.push_back(hwmon_.channel("power", "card", 1, suffix));
-      limits_.push_back(hwmon_.channel("power", "pkg", 2, suffix));
+      limits_.push_back(hwmon_.channel("power", "card", 1, suffix, Quantity::other));
+      limits_.push_back(hwmon_.channel("power", "pkg", 2, suffix, Quantity::other));
     }
     if (is_integrated_intel(card) && !hwmon_.exists()) integrated_energy_.emplace(card.roots);
   }

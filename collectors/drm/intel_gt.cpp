@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "host/text.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::drm {
 namespace {
@@ -21,7 +21,8 @@ std::vector<Gt::ThrottleFlag> find_flags(const Path& folder, std::string_view pr
   std::vector<Gt::ThrottleFlag> flags;
   for (const auto& name : list_names(folder)) {
     if (!name.starts_with(prefix) || name.ends_with("_status")) continue;
-    flags.push_back({common_reason(name.substr(prefix.size())), {folder, name}});
+    flags.push_back(
+        {common_reason(name.substr(prefix.size())), {folder, name, Quantity::throttling}});
   }
   return flags;
 }
@@ -30,22 +31,23 @@ std::vector<Gt::ThrottleFlag> find_flags(const Path& folder, std::string_view pr
 Gt describe_i915(unsigned number, const Path& folder, const std::string& clock_prefix,
                  const Path& sleep_folder) {
   const bool can_sleep = read_text(sleep_folder / "rc6_enable") != "0";
-  return {.number = number,
-          .is_media = number > 0,
-          .actual_mhz = {folder, clock_prefix + "act_freq_mhz"},
-          .max_mhz = {folder, clock_prefix + "RP0_freq_mhz"},
-          .sleep_ms = can_sleep ? Sensor(sleep_folder, "rc6_residency_ms") : Sensor(),
-          .sleep_rule = {.per_unit = 1e3, .drop = Drop::wrap, .bits = 32},
-          .throttle_flags = find_flags(folder, "throttle_reason_")};
+  return {
+      .number = number,
+      .is_media = number > 0,
+      .actual_mhz = {folder, clock_prefix + "act_freq_mhz", Quantity::clocks},
+      .max_mhz = {folder, clock_prefix + "RP0_freq_mhz", Quantity::clocks},
+      .sleep_ms = can_sleep ? Sensor(sleep_folder, "rc6_residency_ms", Quantity::other) : Sensor(),
+      .sleep_rule = {.per_unit = 1e3, .drop = Drop::wrap, .bits = 32},
+      .throttle_flags = find_flags(folder, "throttle_reason_")};
 }
 
 Gt describe_xe(unsigned number, const Path& folder) {
   const auto name = read_text(folder / "gtidle/name");  // "gt0-rc" or "gt1-mc"
   return {.number = number,
           .is_media = name.ends_with("-mc") || (!name.ends_with("-rc") && number > 0),
-          .actual_mhz = {folder, "freq0/act_freq"},
-          .max_mhz = {folder, "freq0/rp0_freq"},
-          .sleep_ms = {folder, "gtidle/idle_residency_ms"},
+          .actual_mhz = {folder, "freq0/act_freq", Quantity::clocks},
+          .max_mhz = {folder, "freq0/rp0_freq", Quantity::clocks},
+          .sleep_ms = {folder, "gtidle/idle_residency_ms", Quantity::other},
           .sleep_rule = {.per_unit = 1e3},
           .throttle_flags = find_flags(folder / "freq0/throttle", "reason_")};
 }

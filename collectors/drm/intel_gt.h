@@ -1,5 +1,5 @@
 // The GTs (graphics and media units) of an Intel GPU: clocks, sleep and throttling.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include <vector>

@@ -86,7 +86,7 @@ void IntelMemory::sample(Reading& out) {
   if (!node_) node_ = Descriptor(::open(node_path_.c_str(), O_RDONLY | O_CLOEXEC));
   if (!node_) {
     const auto error = last_error();
-    return out.missing({"memory", cause_of(error),
+    return out.missing({Quantity::memory, "memory", cause_of(error),
                         fmt::format("{}: {}; it needs the device node and the group 'render'",
                                     node_path_.string(), error.message())});
   }
@@ -100,7 +100,8 @@ void IntelMemory::sample(Reading& out) {
   if (length < 0) {
     const std::error_code error(static_cast<int>(-length), std::generic_category());
     release();
-    return out.missing({"memory", cause_of(error), "query ioctl: " + error.message()});
+    return out.missing(
+        {Quantity::memory, "memory", cause_of(error), "query ioctl: " + error.message()});
   }
 
   for (const auto& [name, memory_class] : {std::pair{"system", 0U}, {"vram", 1U}}) {
@@ -111,7 +112,8 @@ void IntelMemory::sample(Reading& out) {
     if (used != 0) {
       out.gauge("gpu_memory_used_bytes", {name}, used);
     } else if (memory_class == 1) {
-      out.missing({"VRAM in use", Cause::denied, "the driver hides it", "grant CAP_PERFMON"});
+      out.missing({Quantity::memory, "VRAM in use", Cause::denied, "the driver hides it",
+                   "grant CAP_PERFMON"});
     }
   }
 }

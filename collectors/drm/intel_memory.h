@@ -1,8 +1,8 @@
-// An Intel GPU's memory regions, from the query ioctl of i915 or xe. The probe's thread only.
+// An Intel GPU's memory regions, from the query ioctl of i915 or xe. One thread at a time.
 #pragma once
 
 #include "collectors/drm/card.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::drm {
 

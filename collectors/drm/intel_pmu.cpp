@@ -4,7 +4,7 @@
 #include <array>
 
 #include "host/text.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::drm {
 namespace {
@@ -75,7 +75,7 @@ void IntelEngines::sample(Reading& out, bool retry) {
     is_open_ = !error_;
     if (error_) engines_.clear();
   }
-  if (error_) return out.missing(perf_failure("engine busy time", error_));
+  if (error_) return out.missing(perf_failure(Quantity::busy_time, "engine busy time", error_));
   for (std::size_t kind = 0; kind < engine_kinds.size(); ++kind) report(out, kind);
 }
 
@@ -115,7 +115,7 @@ IntegratedEnergy::IntegratedEnergy(const Roots& roots) : pmu_(Pmu::find(roots, "
 void IntegratedEnergy::sample(Reading& out, bool retry) {
   if (!config_ || joules_per_count_ <= 0) return;
   if (!event_ && (!error_ || retry)) event_ = pmu_->open(*config_, error_);
-  if (!event_) return out.missing(perf_failure("energy", error_));
+  if (!event_) return out.missing(perf_failure(Quantity::power, "energy", error_));
   out.counter("gpu_energy_joules_total", {}, read_count(event_),
               {.per_unit = 1 / joules_per_count_});
 }

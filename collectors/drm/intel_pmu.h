@@ -1,5 +1,5 @@
 // What only perf gives for an Intel GPU: its engines' busy time, and an integrated GPU's energy.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include <vector>

@@ -1,11 +1,11 @@
 // ROCm's processes on one AMD GPU, from /sys/class/kfd. Their work bypasses DRM's statistics.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include <set>
 
 #include "collectors/drm/card.h"
-#include "host/workload.h"
+#include "host/pid.h"
 
 namespace gputally::drm {
 

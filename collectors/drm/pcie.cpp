@@ -50,10 +50,10 @@ void report_link(Reading& out, const Link& current, const Link& best) {
 }
 
 LinkFiles::LinkFiles(const Path& function)
-    : speed_(function, "current_link_speed"),
-      width_(function, "current_link_width"),
-      max_speed_(function, "max_link_speed"),
-      max_width_(function, "max_link_width") {}
+    : speed_(function, "current_link_speed", Quantity::pcie_link),
+      width_(function, "current_link_width", Quantity::pcie_link),
+      max_speed_(function, "max_link_speed", Quantity::pcie_link),
+      max_width_(function, "max_link_width", Quantity::pcie_link) {}
 
 Link LinkFiles::current(Pass& pass) { return read_link(pass, speed_, width_); }
 
@@ -71,7 +71,8 @@ Path find_upstream_port(const Card& card) {
 }
 
 PcieErrors::PcieErrors(const Path& function) {
-  for (std::size_t i = 0; i < files_.size(); ++i) files_[i] = Sensor(function, error_files[i].name);
+  for (std::size_t i = 0; i < files_.size(); ++i)
+    files_[i] = Sensor(function, error_files[i].name, Quantity::other);
 }
 
 void PcieErrors::read(Pass& pass) {

@@ -1,4 +1,4 @@
-// A card's PCIe link and errors. The probe's thread only.
+// A card's PCIe link and errors. One thread at a time.
 #pragma once
 
 #include <array>

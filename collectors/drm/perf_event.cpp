@@ -43,11 +43,11 @@ std::optional<std::uint64_t> read_count(const Descriptor& event) {
   return count;
 }
 
-Note perf_failure(std::string what, std::error_code error) {
+Missing perf_failure(Quantity quantity, std::string what, std::error_code error) {
   const Cause cause = cause_of(error);
   const auto* cure =
       cause == Cause::denied ? "grant CAP_PERFMON, or set kernel.perf_event_paranoid to 0" : "";
-  return {std::move(what), cause, "perf_event_open: " + error.message(), cure};
+  return {quantity, std::move(what), cause, "perf_event_open: " + error.message(), cure};
 }
 
 }  // namespace gputally::drm

@@ -1,12 +1,12 @@
 // System-wide counters of a perf PMU, as described in /sys/bus/event_source/devices.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
 #include "host/file.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::drm {
 
@@ -29,6 +29,6 @@ class Pmu {
 
 std::optional<std::uint64_t> read_count(const Descriptor& event);
 
-Note perf_failure(std::string what, std::error_code error);
+Missing perf_failure(Quantity quantity, std::string what, std::error_code error);
 
 }  // namespace gputally::drm

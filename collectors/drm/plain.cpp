@@ -10,10 +10,11 @@ class Plain : public Driver {
   explicit Plain(const Card& card)
       : hwmon_(card.device, card.driver == "nouveau" ? 100 : 255),
         power_(hwmon_),
-        core_clock_(hwmon_.channel("freq", "sclk", 1, "_input")),
+        core_clock_(hwmon_.channel("freq", "sclk", 1, "_input", Quantity::clocks)),
         // NVML knows better: a GB10 has no link, but these files show one.
         link_(card.driver == "nvidia" ? Path{} : card.device) {
-    for (const char* name : {"power1_cap", "power1_max"}) limits_.push_back(hwmon_.file(name));
+    for (const char* name : {"power1_cap", "power1_max"})
+      limits_.push_back(hwmon_.file(name, Quantity::other));
   }
 
   void sample(Pass& pass) override { pass.out.gauge("gpu_power_watts", {}, power_.watts(pass)); }

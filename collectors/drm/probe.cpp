@@ -30,8 +30,7 @@ class CardProbe : public Probe {
   }
 
   void read(Depth depth, Reading& out) override {
-    watch_.look();
-    Pass pass{out, watch_};
+    Pass pass{out};
     if (depth != Depth::passive) driver_->sample(pass);
     if (pass.answers == 0) out.lost = why_silent(pass);
     if (out.lost) return driver_->release();
@@ -47,13 +46,12 @@ class CardProbe : public Probe {
   std::optional<std::string> why_silent(const Pass& pass) const {
     if (!is_present(node_)) return node_.string() + " has disappeared";
     if (pass.refusals < 2) return std::nullopt;
-    const Note& example = pass.out.notes.front();
+    const Missing& example = pass.out.absences.front();
     return "every sensor fails, such as " + example.what + ": " + example.detail;
   }
 
   Path node_;
   RuntimePower power_;
-  FolderWatch watch_;
   std::unique_ptr<Driver> driver_;
   std::optional<PcieErrors> pcie_errors_;
 };

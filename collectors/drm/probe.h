@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectors/drm/card.h"
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::drm {
 

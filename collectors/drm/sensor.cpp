@@ -20,7 +20,7 @@ bool is_refusal(std::error_code error) {
 
 }  // namespace
 
-Sensor::Sensor(const Path& folder, std::string name) {
+Sensor::Sensor(const Path& folder, std::string name, Quantity quantity) : quantity_(quantity) {
   if (folder.empty()) return;
   file_ = HeldFile(folder / name);
   name_ = std::move(name);
@@ -28,7 +28,7 @@ Sensor::Sensor(const Path& folder, std::string name) {
 
 std::optional<std::string> Sensor::bytes(Pass& pass) {
   if (name_.empty() || pass.out.time < absent_until_) return std::nullopt;
-  auto [contents, error] = file_.read(pass.watch);
+  auto [contents, error] = file_.read();
   // Looking for a file that this card lacks costs more than reading one.
   constexpr int misses_before_pause = 10;
   misses_ = error == std::errc::no_such_file_or_directory
@@ -41,7 +41,7 @@ std::optional<std::string> Sensor::bytes(Pass& pass) {
     return std::move(contents);
   }
   if (is_refusal(error)) ++pass.refusals;
-  if (!unsupported_) pass.out.missing({name_, cause_of(error), error.message()});
+  if (!unsupported_) pass.out.missing({quantity_, name_, cause_of(error), error.message()});
   return std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-// One sysfs attribute. A read gives a value, or nothing and a note on why. The probe's thread only.
+// One sysfs attribute. A read gives a value, or nothing and the reason. One thread at a time.
 #pragma once
 
 #include <cstdint>
@@ -6,14 +6,13 @@
 #include <string>
 
 #include "host/held_file.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::drm {
 
 // One reading in the making, and how the driver has answered so far.
 struct Pass {
   Reading& out;
-  FolderWatch& watch;
   int answers = 0;
   int refusals = 0;  // errors that only the driver gives
 };
@@ -21,7 +20,7 @@ struct Pass {
 class Sensor {
  public:
   Sensor() = default;  // one that the device does not have
-  Sensor(const Path& folder, std::string name);
+  Sensor(const Path& folder, std::string name, Quantity quantity);
 
   std::optional<std::string> bytes(Pass& pass);
   std::optional<std::uint64_t> count(Pass& pass);
@@ -29,10 +28,10 @@ class Sensor {
   std::optional<double> divided(Pass& pass, double per_unit);
   std::optional<double> multiplied(Pass& pass, double unit);
 
-  // Passes on a parser's result, with a note when it is empty.
+  // Passes on a parser's result, with a reason when it is empty.
   template <class Value>
   std::optional<Value> checked(Pass& pass, std::optional<Value> parsed) const {
-    if (!parsed) pass.out.missing({name_, Cause::garbled, "unexpected contents"});
+    if (!parsed) pass.out.missing({quantity_, name_, Cause::garbled, "unexpected contents"});
     return parsed;
   }
 
@@ -43,6 +42,7 @@ class Sensor {
  private:
   HeldFile file_;
   std::string name_;
+  Quantity quantity_ = Quantity::other;
   bool unsupported_ = true;
   int misses_ = 0;
   Instant absent_until_;

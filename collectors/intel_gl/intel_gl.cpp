@@ -57,7 +57,7 @@ class GlobalProbe : public Probe {
     try {
       global_.emplace(name_);
     } catch (const std::runtime_error& error) {
-      fault_ = {"global GL counters", Cause::unsupported, error.what()};
+      fault_ = {Quantity::other, "global GL counters", Cause::unsupported, error.what()};
     }
   }
 
@@ -69,29 +69,35 @@ class GlobalProbe : public Probe {
     ring.collect(QueryRing::Flush::yes,
                  [&](const std::vector<char>& data, double seconds) { totals.add(data, seconds); });
     if (global_->context.gl().get_error() != 0 || ring.has_failed()) {
-      fault_ = {"global GL counters", Cause::denied,
+      fault_ = {Quantity::other, "global GL counters", Cause::denied,
                 "the driver refused the counter stream, which another program may hold"};
       return global_.reset();
     }
     if (ring.is_on_probation()) return;
-    const auto labels = workload_labels({.process = "(all)"});
     for (const auto& [family, counter, value] : totals.lines()) {
-      out.gauges.push_back(
-          {series_key(family.metric, {global_->query.name, counter}, labels), value});
+      auto key = series_key(family.metric, {global_->query.name, counter}, everyone_);
+      if (family.metric->type() != Type::counter) {
+        out.gauges.push_back({std::move(key), value});
+      } else {  // as rises, so that the total outlasts this helper
+        const double rise = value - std::exchange(reported_[key], value);
+        out.happenings.push_back({std::move(key), std::max(rise, 0.0)});
+      }
     }
   }
 
+  const Group everyone_{{.process = "(all)"}};
+  std::map<SeriesKey, double> reported_;
   std::string name_;
   std::optional<GlobalQuery> global_;
-  std::optional<Note> fault_;
+  std::optional<Missing> fault_;
 };
 
-}  // namespace
-
+// A GL context belongs to one thread, as each lane of a helper has.
 std::unique_ptr<Source> make_source(const std::string& query) {
   return std::make_unique<FixedSource>(
       std::vector<Device>{{.open = [query] { return std::make_unique<GlobalProbe>(query); },
-                           .lane = Lane::background}});
+                           .lane = Lane::background,
+                           .subject = "global GL counters"}});
 }
 
 std::string describe_counters() {
@@ -107,6 +113,20 @@ std::string describe_counters() {
     }
   }
   return text;
+}
+
+}  // namespace
+
+Collector collector(Flags& flags) {
+  const auto query = std::make_shared<std::string>();  // empty for the basic render set
+  flags.text("intel_gl.query", "NAME", "The global GL query to sample", *query);
+  return {.name = "intel_gl",
+          .description = "Intel GL queries that see the whole GPU, which Mesa's do not",
+          .make = [=](const Context& /*context*/) { return make_source(*query); },
+          .is_on_by_default = false,
+          .needs_helper = true,
+          .tasks = {{"gl-counters", "List the GPU's GL_INTEL_performance_query counters and exit",
+                     [](const auto& /*arguments*/) { return describe_counters(); }}}};
 }
 
 }  // namespace gputally::intel_gl

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "collectors/intel_gl/queries.h"
-#include "metrics/gl_families.h"
+#include "model/gl_families.h"
 
 namespace gputally::intel_gl {
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "collectors/ioreport/registry.h"
-#include "metrics/source.h"
+#include "model/source.h"
+#include "workloads/process_namer.h"
 
 namespace gputally::ioreport {
 

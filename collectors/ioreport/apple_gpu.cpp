@@ -12,9 +12,9 @@ namespace {
 struct Groups {
   explicit Groups(const System& system)
       : report(system.root),
-        states(system.cf, report, "GPU Stats"),
-        energy(system.cf, report, "Energy Model"),
-        base_m1_energy(system.cf, report, "PMP", "Energy Counters") {}
+        states(system.cf, report, Quantity::busy_time, "GPU Stats"),
+        energy(system.cf, report, Quantity::power, "Energy Model"),
+        base_m1_energy(system.cf, report, Quantity::other, "PMP", "Energy Counters") {}
 
   IoReport report;
   Subscription states;
@@ -35,7 +35,7 @@ class AppleGpuProbe : public Probe {
 
   void read(Depth /*depth*/, Reading& out) override {
     report_statistics(accelerator_, out);
-    if (!groups_) return out.missing({"IOReport", Cause::failed, load_failure_});
+    if (!groups_) return out.missing({Quantity::all, "IOReport", Cause::failed, load_failure_});
     states_.report(groups_->states.sample(GpuStates::wants, out), out);
 
     const auto is_rail = [](std::string_view name) { return !rail_of(name).empty(); };

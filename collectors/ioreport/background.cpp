@@ -6,7 +6,7 @@
 #include "collectors/ioreport/accelerator.h"
 #include "collectors/ioreport/hid.h"
 #include "collectors/ioreport/smc.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::ioreport {
 namespace {
@@ -65,14 +65,7 @@ class BackgroundProbe : public Probe {
     }
   }
 
-  // A client's sum falls when one of its queues closes, so only its rises are added up.
-  struct Usage {
-    std::uint64_t last_sum = 0;
-    std::uint64_t nanoseconds = 0;
-  };
-
   void read_clients(Reading& out) {
-    std::map<std::uint64_t, Usage> current;
     out.clients.emplace();
     for (const Entry& child : accelerator_.find().children()) {
       const auto creator = child.property("IOUserClientCreator").text();  // "pid 408, WindowServer"
@@ -84,18 +77,17 @@ class BackgroundProbe : public Probe {
         sum += static_cast<std::uint64_t>(
             std::max<std::int64_t>(queue["accumulatedGPUTime"].integer().value_or(0), 0));
       }
-      Usage& usage = current[child.id()] = usages_[child.id()];
-      usage.nanoseconds += sum - std::min(std::exchange(usage.last_sum, sum), sum);
-      if (usage.nanoseconds == 0) continue;  // most programs connect and never submit anything
+      if (sum == 0) continue;  // most programs connect and never submit anything
       out.clients->push_back(
           {.id = std::to_string(child.id()),
-           .workload = {.process = creator.substr(comma + 2),
-                        .pid = workloads_.pid_label ? creator.substr(4, comma - 4) : ""},
+           .group = Group({.process = creator.substr(comma + 2),
+                           .pid = workloads_.pid_label ? creator.substr(4, comma - 4) : ""}),
            .predates_exporter = !has_read_clients_,
            .counters_cover_all_work = false,
-           .counters = {{std::string(engine::render), usage.nanoseconds}}});
+           // The sum falls when one of its queues closes.
+           .counters = {
+               {.engine = std::string(engine::render), .raw = sum, .fall = Fall::shrink}}});
     }
-    usages_ = std::move(current);
     has_read_clients_ = true;
   }
 
@@ -104,7 +96,6 @@ class BackgroundProbe : public Probe {
   Smc smc_;
   std::vector<std::string> temperature_keys_;
   std::optional<HidSensors> hid_;
-  std::map<std::uint64_t, Usage> usages_;  // by registry entry
   bool has_read_clients_ = false;
 };
 

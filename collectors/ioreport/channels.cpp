@@ -44,14 +44,15 @@ std::vector<Channel> Subscription::sample(const std::function<bool(std::string_v
     next_attempt_ = after(out.time, Seconds{30});
   }
   if (!handle_ || !channels_) {
-    if (is_listed_) out.missing({group_, Cause::denied, "IOReport refused the subscription"});
+    if (is_listed_)
+      out.missing({quantity_, group_, Cause::denied, "IOReport refused the subscription"});
     return {};
   }
   const Owned sample(cf_, report_.sample(handle_.ref(), channels_.ref(), nullptr));
   if (!sample) {  // as after a sleep
     handle_ = {cf_, nullptr};
     next_attempt_ = out.time;
-    out.missing({group_, Cause::failed, "IOReport gave no sample"});
+    out.missing({quantity_, group_, Cause::failed, "IOReport gave no sample"});
   }
   std::vector<Channel> channels;
   for (const Value channel : sample["IOReportChannels"].items()) {

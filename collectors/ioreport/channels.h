@@ -1,11 +1,11 @@
 // A subscription to one group of IOReport channels. Each group has its own, because any may be
-// refused. The probe's thread only.
+// refused. One thread at a time.
 #pragma once
 
 #include <functional>
 
 #include "collectors/ioreport/core_foundation.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::ioreport {
 
@@ -26,10 +26,11 @@ inline constexpr double ticks_per_second = 24e6;
 
 class Subscription {
  public:
-  Subscription(const CoreFoundation& cf, const IoReport& report, const char* group,
-               const char* subgroup = nullptr)
+  Subscription(const CoreFoundation& cf, const IoReport& report, Quantity quantity,
+               const char* group, const char* subgroup = nullptr)
       : cf_(cf),
         report_(report),
+        quantity_(quantity),
         group_(group),
         subgroup_(subgroup),
         handle_(cf, nullptr),
@@ -44,6 +45,7 @@ class Subscription {
 
   const CoreFoundation& cf_;
   const IoReport& report_;
+  Quantity quantity_;
   const char* group_;
   const char* subgroup_;
   Owned handle_;

@@ -1,4 +1,4 @@
-// The energy of the GPU and its neighbours, from the group "Energy Model". The probe's thread only.
+// The energy of the GPU and its neighbours, from the group "Energy Model". One thread at a time.
 #pragma once
 
 #include <map>

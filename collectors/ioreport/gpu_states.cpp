@@ -4,7 +4,7 @@
 
 #include "collectors/ioreport/registry.h"
 #include "host/bytes.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::ioreport {
 namespace {

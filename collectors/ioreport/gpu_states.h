@@ -1,4 +1,4 @@
-// Busy time, P-states, the clock and caps, from the group "GPU Stats". The probe's thread only.
+// Busy time, P-states, the clock and caps, from the group "GPU Stats". One thread at a time.
 #pragma once
 
 #include <map>

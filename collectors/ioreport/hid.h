@@ -1,5 +1,5 @@
 // GPU temperatures from the HID event system, for Macs whose SMC lists none.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include "collectors/ioreport/core_foundation.h"

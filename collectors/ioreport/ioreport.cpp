@@ -26,8 +26,13 @@ class MacSource : public Source {
   MacSource(Path root, WorkloadSettings workloads)
       : root_(std::move(root)), workloads_(workloads) {}
 
-  Discovery discover() override {
-    if (!system_) system_ = std::make_shared<const System>(root_);
+  Discovery discover(Search& /*search*/) override {
+    try {
+      if (!system_) system_ = std::make_shared<const System>(root_);
+    } catch (const std::runtime_error& error) {
+      return {.fault = {{Quantity::all, "IOKit", Cause::no_library, error.what()}},
+              .is_spent = true};
+    }
     Discovery found;
     for (const Listed& listed : list_accelerators(system_)) {
       const Accelerator& gpu = listed.accelerator;
@@ -37,10 +42,11 @@ class MacSource : public Source {
           {{.gpu = listed.identity.gpu},
            instance,
            [gpu, workloads = workloads_] { return make_background_probe(gpu, workloads); },
-           Lane::background});
+           Lane::background,
+           "sensors and processes"});
     }
     if (found.devices.empty())
-      found.fault = {"IOAccelerator", Cause::unsupported, "this Mac shows no GPU"};
+      found.fault = {Quantity::all, "IOAccelerator", Cause::unsupported, "this Mac shows no GPU"};
     return found;
   }
 
@@ -52,8 +58,18 @@ class MacSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> make_source(const Path& root, const WorkloadSettings& workloads) {
-  return std::make_unique<MacSource>(root, workloads);
+// IOReport is private, and its samples are calls into the kernel that have no time limit.
+Collector collector(Flags& flags) {
+  const auto root = std::make_shared<Path>("/");
+  flags.path("ioreport.root", "The folder under which Apple's libraries are", *root);
+  return {.name = "ioreport",
+          .description = "Apple GPUs, and others in a Mac",
+          .make =
+              [=](const Context& context) {
+                return std::make_unique<MacSource>(*root, context.workloads);
+              },
+          .is_on_by_default = is_macos,
+          .needs_helper = true};
 }
 
 }  // namespace gputally::ioreport

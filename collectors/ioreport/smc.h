@@ -1,5 +1,5 @@
 // The System Management Controller's sensors. Only its three reading commands exist here.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include <map>

@@ -11,12 +11,12 @@ namespace {
 
 class BackgroundProbe : public Probe {
  public:
-  BackgroundProbe(std::shared_ptr<Gpu> gpu, const WorkloadSettings& workloads)
+  BackgroundProbe(std::shared_ptr<Gpu> gpu, bool with_processes)
       : gpu_(std::move(gpu)), power_(gpu_->roots, gpu_->address) {
-    if (workloads.enabled) processes_.emplace(gpu_->roots, workloads);
+    if (with_processes) processes_.emplace();
   }
 
-  // The main probe looks in too. Twice the delay holds one whole delay that neither breaks.
+  // Two probes poll this GPU, so each rests twice as long, to leave one full quiet period.
   PowerState power_state() override {
     PowerState state = power_.read();
     if (state.autosuspend_delay) *state.autosuspend_delay *= 2;
@@ -28,7 +28,7 @@ class BackgroundProbe : public Probe {
     if (depth == Depth::passive) return;
     if (gpu_->is_lost) throw std::runtime_error("the GPU is down");
     const auto session = gpu_->library->session();
-    Calls calls(session->api, session->find(gpu_->address), out);
+    Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
     if (processes_) processes_->read(calls);
     inspect_health(calls);
     inspect_nvlinks(calls);
@@ -61,9 +61,8 @@ class BackgroundProbe : public Probe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_background_probe(std::shared_ptr<Gpu> gpu,
-                                             const WorkloadSettings& workloads) {
-  return std::make_unique<BackgroundProbe>(std::move(gpu), workloads);
+std::unique_ptr<Probe> make_background_probe(std::shared_ptr<Gpu> gpu, bool with_processes) {
+  return std::make_unique<BackgroundProbe>(std::move(gpu), with_processes);
 }
 
 }  // namespace gputally::nvml

@@ -29,7 +29,7 @@ std::optional<std::uint64_t> whole_number(ValueType type, std::uint64_t bits) {
   return std::nullopt;
 }
 
-bool Calls::accept(std::string_view what, Status status) {
+bool Calls::accept(Subject what, Status status) {
   switch (status) {
     case Status::success: ++answers_; return true;
     case Status::not_found:
@@ -47,19 +47,19 @@ bool Calls::accept(std::string_view what, Status status) {
       return false;
     case Status::no_permission:
     case Status::operating_system:
-      out.missing({std::string(what), Cause::denied, describe(status)});
+      out.missing({what.quantity, std::string(what.name), Cause::denied, describe(status)});
       return false;
     default: break;
   }
   if (is_unsupported(status)) return false;
   ++failures_;
-  out.missing({std::string(what), Cause::failed, describe(status)});
+  out.missing({what.quantity, std::string(what.name), Cause::failed, describe(status)});
   return false;
 }
 
 void Calls::judge_silence() {
   if (!out.lost && answers_ == 0 && failures_ > 1)
-    out.lost = "every call fails: " + out.notes.back().detail;
+    out.lost = "every call fails: " + out.absences.back().detail;
 }
 
 // NVML marks with all ones; DCGM's markers, just under the signed maximum, have been seen too.
@@ -70,13 +70,13 @@ std::optional<std::uint64_t> Calls::checked(std::optional<std::uint64_t> value) 
   return std::nullopt;
 }
 
-std::string Calls::text(std::string_view what, const Get<char*, unsigned>& function, Handle of) {
+std::string Calls::text(Subject what, const Get<char*, unsigned>& function, Handle of) {
   constexpr unsigned longest = 96;
   std::array<char, longest + 1> buffer{};
   return run(what, function, of, buffer.data(), longest) ? buffer.data() : "";
 }
 
-void Calls::fill(std::string_view what, std::span<Field> fields) {
+void Calls::fill(Subject what, std::span<Field> fields) {
   std::vector<FieldValue> values;
   for (const auto& field : fields)
     values.push_back({.id = field.id, .scope = field.scope, .status = Status::not_supported});
@@ -91,7 +91,7 @@ void Calls::fill(std::string_view what, std::span<Field> fields) {
   }
 }
 
-std::optional<std::uint64_t> Calls::field(std::string_view what, FieldId id, unsigned scope) {
+std::optional<std::uint64_t> Calls::field(Subject what, FieldId id, unsigned scope) {
   Field one{id, scope};
   fill(what, {&one, 1});
   return one.value;

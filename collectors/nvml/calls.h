@@ -1,11 +1,12 @@
-// The NVML calls of one reading: turns statuses into values, notes and, in the end, a verdict on
-// whether the GPU is lost. The probe's thread only.
+// The NVML calls of one reading: turns statuses into values, reasons and, in the end, a verdict on
+// whether the GPU is lost. One thread at a time.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "collectors/nvml/library.h"
+#include "collectors/nvml/subjects.h"
 
 namespace gputally::nvml {
 
@@ -21,20 +22,19 @@ class Calls {
 
   // Calls `function(arguments...)`. Once the GPU is lost, nothing more is called.
   template <class Function, class... Arguments>
-  bool run(std::string_view what, const Function& function, Arguments... arguments) {
+  bool run(Subject what, const Function& function, Arguments... arguments) {
     status_ = out.lost ? Status::gpu_is_lost : function(arguments...);
     return accept(what, status_);
   }
 
   // Calls `function(device, arguments..., &value)`.
   template <class Value = unsigned, class Function, class... Arguments>
-  std::optional<std::uint64_t> get(std::string_view what, const Function& function,
-                                   Arguments... arguments) {
+  std::optional<std::uint64_t> get(Subject what, const Function& function, Arguments... arguments) {
     Value value{};
     return run(what, function, device, arguments..., &value) ? checked(value) : std::nullopt;
   }
 
-  std::string text(std::string_view what, const Get<char*, unsigned>& function, Handle of);
+  std::string text(Subject what, const Get<char*, unsigned>& function, Handle of);
 
   struct Field {
     FieldId id;
@@ -42,8 +42,8 @@ class Calls {
     std::optional<std::uint64_t> value;
     bool is_unsupported = false;
   };
-  void fill(std::string_view what, std::span<Field> fields);
-  std::optional<std::uint64_t> field(std::string_view what, FieldId id, unsigned scope = 0);
+  void fill(Subject what, std::span<Field> fields);
+  std::optional<std::uint64_t> field(Subject what, FieldId id, unsigned scope = 0);
 
   // Empty, and counted, for a marker that means "no value".
   std::optional<std::uint64_t> checked(std::optional<std::uint64_t> value);
@@ -58,7 +58,7 @@ class Calls {
   Reading& out;
 
  private:
-  bool accept(std::string_view what, Status status);
+  bool accept(Subject what, Status status);
 
   Status status_ = Status::success;
   int answers_ = 0;

@@ -1,5 +1,5 @@
 // GPU performance monitoring (Hopper and later), for a whole GPU or one slice. Two samples give
-// the exact mean between them, which is added up as seconds. The probe's thread only.
+// the exact mean between them, which is added up as seconds. One thread at a time.
 #pragma once
 
 #include <map>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectors/nvml/library.h"
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::nvml {
 
@@ -21,6 +21,7 @@ struct Gpu {
   const std::string address;
   const Roots roots;
   const std::shared_ptr<Library> library;
+  std::atomic<unsigned> index = 0;  // NVML's, as last listed
   std::atomic<bool> is_lost = false;
   std::atomic<bool> has_traffic_counters = false;  // GPM measures PCIe traffic exactly
   std::mutex mutex;
@@ -28,7 +29,6 @@ struct Gpu {
 };
 
 std::unique_ptr<Probe> make_main_probe(std::shared_ptr<Gpu> gpu);
-std::unique_ptr<Probe> make_background_probe(std::shared_ptr<Gpu> gpu,
-                                             const WorkloadSettings& workloads);
+std::unique_ptr<Probe> make_background_probe(std::shared_ptr<Gpu> gpu, bool with_processes);
 
 }  // namespace gputally::nvml

@@ -1,6 +1,6 @@
 #include "collectors/nvml/health.h"
 
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::nvml {
 namespace {
@@ -10,9 +10,10 @@ void inspect_ecc(Calls& calls) {
                                    {severity::uncorrectable, EccType::uncorrected}}) {
     calls.out.count(
         "gpu_memory_errors_total", {kind},
-        calls.get<std::uint64_t>("ECC", calls.api.ecc_errors, type, EccSpan::since_load));
-    calls.out.count("gpu_memory_lifetime_errors_total", {kind},
-                    calls.get<std::uint64_t>("ECC", calls.api.ecc_errors, type, EccSpan::lifetime));
+        calls.get<std::uint64_t>(subject::ecc, calls.api.ecc_errors, type, EccSpan::since_load));
+    calls.out.count(
+        "gpu_memory_lifetime_errors_total", {kind},
+        calls.get<std::uint64_t>(subject::ecc, calls.api.ecc_errors, type, EccSpan::lifetime));
   }
 }
 

@@ -1,4 +1,4 @@
-// Memory errors, their repairs, and the recovery that the driver asks for. The probe's thread only.
+// Memory errors, their repairs, and the recovery that the driver asks for. One thread at a time.
 #pragma once
 
 #include "collectors/nvml/calls.h"

@@ -19,7 +19,7 @@ std::optional<std::vector<Sample>> History::fetch(Calls& calls) {
   bool fetched = false;
   do {
     samples.assign(count = capacity_, {});
-    fetched = calls.run("utilization history", calls.api.samples, calls.device,
+    fetched = calls.run(subject::history, calls.api.samples, calls.device,
                         SampleType::gpu_utilization, cursor_, &type, &count, samples.data());
     const bool was_full =
         fetched ? count >= capacity_ : calls.status() == Status::insufficient_size;
@@ -68,7 +68,7 @@ void History::sample(Calls& calls, std::optional<double> utilization) {
     add(*samples, out);
     covered_until_ = out.time;
   } else if (!utilization || (!samples && !covered_until_)) {
-    return;  // with no history at all, the ledger integrates the ticks
+    return;  // with no history at all, the engine integrates the ticks
   } else if (is_dry_ || out.time - *covered_until_ > longest_period) {
     if (covered_until_ && out.elapsed) {
       busy_seconds_ += *utilization * Seconds(out.time - *covered_until_).count();

@@ -1,5 +1,5 @@
 // Busy time from the driver's own utilization samples, several a second, so that bursts between
-// our ticks count. The probe's thread only.
+// our ticks count. One thread at a time.
 #pragma once
 
 #include "collectors/nvml/calls.h"
@@ -8,12 +8,13 @@ namespace gputally::nvml {
 
 class History {
  public:
-  explicit History(std::uint64_t epoch = 0) : epoch_(epoch) {}
-
   // `utilization` is the current figure, which stands in while the history is dry.
   void sample(Calls& calls, std::optional<double> utilization);
   // For a new connection to the driver, whose history starts afresh.
-  void restart() { *this = History(epoch_ + 1); }
+  void restart(Instant now) {
+    *this = {};
+    epoch_ = static_cast<std::uint64_t>(now.time_since_epoch().count());
+  }
 
  private:
   std::optional<std::vector<Sample>> fetch(Calls& calls);
@@ -22,7 +23,7 @@ class History {
   std::uint64_t cursor_ = 0;  // microseconds on the driver's clock, whose origin varies
   double period_ = 1.0 / 6;   // seconds between samples, as last seen
   double busy_seconds_ = 0;
-  std::uint64_t epoch_;
+  std::uint64_t epoch_ = 0;  // unlike that of any earlier helper
   std::optional<Instant> covered_until_;
   bool is_dry_ = true;
   unsigned capacity_ = 256;

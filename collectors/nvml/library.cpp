@@ -53,27 +53,20 @@ std::string Session::address_of(Handle device) const {
                      is_pci_address(text) ? text.back() : '0');
 }
 
-Handle Session::find(const std::string& address) const {
+Handle Session::find(const std::string& address, unsigned index) const {
   Handle device = nullptr;
   const Status status = api.by_address(address.c_str(), &device);
   if (status == Status::success) return device;
   if (status == Status::gpu_is_lost || status == Status::no_permission)
     throw std::runtime_error(describe(status));
-  unsigned count = 0;
-  api.count(&count);
-  for (unsigned index = 0; index < count; ++index) {
-    if (api.by_index(index, &device) == Status::success && address_of(device) == address)
-      return device;
-  }
+  if (api.by_index(index, &device) == Status::success && address_of(device) == address)
+    return device;
   throw std::runtime_error(describe(Status::not_found));
 }
 
 std::shared_ptr<Session> Library::session() {
   const std::lock_guard lock(mutex_);
-  if (auto live = session_.lock()) {
-    if (live->is_retired) throw std::runtime_error("NVML is being restarted");
-    return live;
-  }
+  if (auto live = session_.lock()) return live;
   if (failure_) throw StartFailure(failure_->detail, failure_->cause);
   try {
     auto started = std::make_shared<Session>(name_);
@@ -92,9 +85,12 @@ void Library::allow_retry() {
   failure_.reset();
 }
 
-void Library::restart() {
-  const std::lock_guard lock(mutex_);
-  if (const auto live = session_.lock()) live->is_retired = true;
+void Library::check_presence() const {
+  try {
+    const SharedLibrary loaded(name_);
+  } catch (const std::runtime_error& error) {
+    throw StartFailure(error.what(), Cause::no_library);
+  }
 }
 
 }  // namespace gputally::nvml

@@ -1,5 +1,5 @@
 // NVML, loaded and initialised for as long as anyone holds a session. Letting go of the last one
-// unloads it, so that a laptop's GPU can sleep and an upgraded driver is picked up. Any thread.
+// unloads it, so that a laptop's GPU can sleep. Any thread.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "collectors/nvml/api.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::nvml {
 
@@ -29,28 +29,28 @@ class Session {
 
   // The lower-case PCI address; empty when the GPU does not answer.
   std::string address_of(Handle device) const;
-  // Throws std::runtime_error with the cause.
-  Handle find(const std::string& address) const;
+  // It asks about no other GPU, which might be one that hangs. Throws std::runtime_error with the
+  // cause.
+  Handle find(const std::string& address, unsigned index) const;
 
   const Api api;
-  std::atomic<bool> is_retired = false;  // holders should let go
 };
 
 class Library {
  public:
   explicit Library(std::string name) : name_(std::move(name)) {}
 
-  // Throws std::runtime_error with the cause. A failure stands until `allow_retry`.
+  // Throws StartFailure. A failure stands until `allow_retry`.
   std::shared_ptr<Session> session();
   void allow_retry();
-  // Has NVML initialised anew, which is the only way back from some losses.
-  void restart();
+  // Loads it without starting it, which wakes no GPU. Throws StartFailure.
+  void check_presence() const;
 
  private:
   const std::string name_;
   std::mutex mutex_;
   std::weak_ptr<Session> session_;
-  std::optional<Note> failure_;
+  std::optional<Missing> failure_;
 };
 
 }  // namespace gputally::nvml

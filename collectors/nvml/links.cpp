@@ -56,13 +56,14 @@ void inspect_nvlink_errors(Calls& calls, const std::vector<NvLink>& links) {
 
 void inspect_pcie_link(Calls& calls) {
   const auto report = [&](Metric metric, const Get<unsigned*>& function) {
-    calls.out.gauge(metric, {}, divided(calls.get("PCIe link", function), 1));
+    calls.out.gauge(metric, {}, divided(calls.get(subject::pcie_link, function), 1));
   };
   report("gpu_pcie_link_generation", calls.api.link_generation);
   report("gpu_pcie_link_max_generation", calls.api.max_link_generation);
   report("gpu_pcie_link_width", calls.api.link_width);
   report("gpu_pcie_link_max_width", calls.api.max_link_width);
-  calls.out.count("gpu_pcie_replays_total", {}, calls.get("PCIe link", calls.api.pcie_replays));
+  calls.out.count("gpu_pcie_replays_total", {},
+                  calls.get(subject::pcie_link, calls.api.pcie_replays));
 }
 
 // The byte-counter fields are no use: they wrap within a second at full speed.

@@ -1,4 +1,4 @@
-// PCIe and NVLink. The probe's thread only.
+// PCIe and NVLink. One thread at a time.
 #pragma once
 
 #include "collectors/nvml/calls.h"

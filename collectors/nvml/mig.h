@@ -1,5 +1,5 @@
 // MIG slices. A slice is a GPU instance: its compute instances share its memory and counters.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include "collectors/nvml/gpm.h"

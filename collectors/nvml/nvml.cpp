@@ -11,62 +11,52 @@
 namespace gputally::nvml {
 namespace {
 
-using Causes = std::map<std::string, std::string>;  // by address
-
-class ForeignCards : public Probe {
- public:
-  explicit ForeignCards(Causes causes) : causes_(std::move(causes)) {}
-
-  void read(Depth /*depth*/, Reading& out) override {
-    for (const auto& [address, cause] : causes_)
-      out.gauge("gputally_foreign_gpu_info", {address, cause}, 1);
-  }
-
- private:
-  Causes causes_;
-};
+std::string step_of(unsigned index) { return fmt::format("the GPU with NVML index {}", index); }
 
 class NvmlSource : public Source {
  public:
-  NvmlSource(const std::string& library, Roots roots, PciDatabases databases,
-             WorkloadSettings workloads)
+  NvmlSource(const std::string& library, const Context& context)
       : library_(std::make_shared<Library>(library)),
         is_named_by_path_(library.find_first_of("/\\") != std::string::npos),
-        roots_(std::move(roots)),
-        names_(std::move(databases)),
-        workloads_(workloads) {}
+        roots_(context.roots),
+        names_(context.pci_databases),
+        with_processes_(context.workloads.enabled) {}
 
   // A card on the bus is listed even when NVML cannot read it, so that it shows as gpu_up 0.
-  Discovery discover() override {
-    Causes foreign;
-    auto cards = own_cards(foreign);
+  Discovery discover(Search& search) override {
+    Foreign foreign;
+    Cards cards = own_cards(foreign);
+    if (!has_started_) search.expect(describe_all(cards));
+    Discovery found;
     library_->allow_retry();
-    std::shared_ptr<Session> session;
-    if (needs_restart()) {
-      library_->restart();
-    } else if (!would_disturb_sleep(cards)) {
-      session = ask_nvml(cards, foreign);
-    }
+    const auto session = ask_nvml(search, cards, !foreign.empty(), found.is_spent);
     for (const auto& address : denied_) {
       if (cards.erase(address) > 0) foreign[address] = "not_permitted";
     }
     for (const auto& [address, index] : listed_) cards.try_emplace(address);
 
-    Discovery found{.fault = fault_};
     std::erase_if(gpus_, [&](const auto& entry) { return !cards.contains(entry.first); });
-    for (const auto& [address, id] : cards) add_devices(address, id, session, found.devices);
-    if (foreign.empty()) return found;
-    Device host{.open = [foreign] { return std::make_unique<ForeignCards>(foreign); },
-                .lane = Lane::background};
-    for (const auto& [address, cause] : foreign) host.instance += address + cause;
-    found.devices.push_back(std::move(host));
+    for (const auto& [address, id] : cards) {
+      auto& gpu = gpus_[address];
+      if (!gpu) {
+        gpu = std::make_shared<Gpu>(address, roots_, library_);
+        gpu->exchange_session(session);
+      }
+      if (listed_.contains(address)) gpu->index = listed_.at(address);
+    }
+    found.devices = describe_all(cards);
+    found.fault = fault_;
+    found.is_spent = found.is_spent || are_all_lost();
+    for (const auto& [address, cause] : foreign)
+      found.gauges.push_back({series_key("gputally_foreign_gpu_info", {address, cause}), 1});
     return found;
   }
 
  private:
-  using Cards = std::map<std::string, std::optional<PciId>>;
+  using Cards = std::map<std::string, std::optional<PciId>>;  // by address
+  using Foreign = std::map<std::string, std::string>;         // the cause, by address
 
-  Cards own_cards(Causes& foreign) const {
+  Cards own_cards(Foreign& foreign) const {
     Cards cards;
     for (const auto& card : find_bus_cards(roots_)) {
       if (card.driver.starts_with("vfio") || card.driver.ends_with("vfio_pci") ||
@@ -81,14 +71,14 @@ class NvmlSource : public Source {
     return cards;
   }
 
-  // Never while a GPU still works: with a dead one on the bus, NVML may not start again.
-  bool needs_restart() {
-    const bool all_lost =
-        !gpus_.empty() && std::all_of(gpus_.begin(), gpus_.end(), [](const auto& entry) {
+  // A fresh start is the only way back from some losses, such as a driver upgrade. Never while a
+  // GPU still works: with a dead one on the bus, NVML may not start again.
+  bool are_all_lost() const {
+    const auto lost =
+        static_cast<std::size_t>(std::count_if(gpus_.begin(), gpus_.end(), [](const auto& entry) {
           return entry.second->is_lost.load();
-        });
-    just_restarted_ = all_lost && !fault_ && !just_restarted_;
-    return just_restarted_;
+        }));
+    return lost > 0 && lost + unasked_.size() >= gpus_.size();
   }
 
   bool would_disturb_sleep(const Cards& cards) const {
@@ -98,31 +88,48 @@ class NvmlSource : public Source {
     });
   }
 
-  std::shared_ptr<Session> ask_nvml(const Cards& cards, const Causes& foreign) {
+  std::shared_ptr<Session> ask_nvml(Search& search, const Cards& cards, bool has_foreign,
+                                    bool& is_spent) {
+    const auto fail = [&](Cause cause, const char* detail) {
+      const bool is_needed = !cards.empty() || !listed_.empty() ||
+                             cause == Cause::version_mismatch ||
+                             (is_named_by_path_ && !has_foreign);
+      fault_ = {Quantity::all, "NVML", is_needed ? cause : Cause::unsupported, detail,
+                cause == Cause::version_mismatch ? "reboot, or reload the kernel driver" : ""};
+    };
     try {
+      const bool is_first = !std::exchange(has_started_, true);
+      if (would_disturb_sleep(cards)) {
+        if (is_first) library_->check_presence();
+        return nullptr;
+      }
       auto session = library_->session();
-      list_gpus(*session, cards);
+      list_gpus(search, *session, cards);
       fault_.reset();
       return session;
+    } catch (const StartFailure& failure) {
+      fail(failure.cause, failure.what());
+      is_spent = true;
     } catch (const std::runtime_error& error) {
-      const bool is_needed =
-          !cards.empty() || !listed_.empty() || (is_named_by_path_ && foreign.empty());
-      const auto* failed_start = dynamic_cast<const StartFailure*>(&error);
-      const Cause cause = failed_start == nullptr ? Cause::failed : failed_start->cause;
-      fault_ = {"NVML", is_needed ? cause : Cause::unsupported, error.what(),
-                cause == Cause::version_mismatch ? "reboot, or reload the kernel driver" : ""};
-      return nullptr;
+      fail(Cause::failed, error.what());
+      is_spent = listed_.empty();
     }
+    return nullptr;
   }
 
-  void list_gpus(const Session& session, const Cards& cards) {
+  void list_gpus(Search& search, const Session& session, const Cards& cards) {
     unsigned count = 0;
     if (const Status status = session.api.count(&count); status != Status::success) {
       throw std::runtime_error(describe(status));
     }
     std::map<std::string, unsigned> listed;
+    std::vector<unsigned> skipped;
     bool is_complete = true;
     for (unsigned index = 0; index < std::min(count, 1024U); ++index) {
+      if (!search.begin_step(step_of(index))) {
+        skipped.push_back(index);
+        continue;
+      }
       Handle device = nullptr;
       const Status status = session.api.by_index(index, &device);
       const auto address = status == Status::success ? session.address_of(device) : "";
@@ -131,54 +138,85 @@ class NvmlSource : public Source {
     }
     if (!is_complete) listed.merge(listed_);  // a lost GPU cannot say who it is
     listed_ = std::move(listed);
+    check_unlisted(search, session, cards, skipped);
+  }
 
+  // NVML numbers its GPUs in the order of the bus, so the skipped ones are the first unlisted.
+  void check_unlisted(Search& search, const Session& session, const Cards& cards,
+                      const std::vector<unsigned>& skipped) {
     denied_.clear();
+    unasked_.clear();
     for (const auto& [address, id] : cards) {
-      Handle device = nullptr;
-      const bool is_new = !listed_.contains(address) && !gpus_.contains(address);
-      if (is_new && session.api.by_address(address.c_str(), &device) == Status::no_permission)
+      if (listed_.contains(address)) continue;
+      if (!skipped.empty()) {
+        unasked_.emplace(address, step_of(skipped[std::min(unasked_.size(), skipped.size() - 1)]));
+      } else if (Handle device = nullptr;
+                 !gpus_.contains(address) && search.begin_step(address) &&
+                 session.api.by_address(address.c_str(), &device) == Status::no_permission) {
         denied_.push_back(address);
+      }
     }
   }
 
-  void add_devices(const std::string& address, const std::optional<PciId>& id,
-                   const std::shared_ptr<Session>& session, std::vector<Device>& devices) {
-    auto& gpu = gpus_[address];
-    if (!gpu) {
-      gpu = std::make_shared<Gpu>(address, roots_, library_);
-      gpu->exchange_session(session);
+  std::vector<Device> describe_all(const Cards& cards) {
+    std::vector<Device> devices;
+    for (const auto& [address, id] : cards) {
+      const auto gpu = gpus_.contains(address) ? gpus_.at(address) : nullptr;
+      Identity identity{.gpu = address,
+                        .model = id ? names_.model(*id) : "",
+                        .vendor = "nvidia",
+                        .driver = "nvidia"};
+      std::string step = unasked_.contains(address) ? unasked_.at(address) : address;
+      if (const auto index = listed_.find(address); index != listed_.end()) {
+        identity.index = std::to_string(index->second);
+        step = step_of(index->second);
+      }
+      devices.push_back(
+          {.identity = identity, .open = [gpu] { return make_main_probe(gpu); }, .step = step});
+      devices.push_back({.identity = {.gpu = address},
+                         .open =
+                             [gpu, with_processes = with_processes_] {
+                               return make_background_probe(gpu, with_processes);
+                             },
+                         .lane = Lane::background,
+                         .subject = "processes, errors and links",
+                         .step = step});
     }
-    const auto index = listed_.find(address);
-    const Identity identity{.gpu = address,
-                            .model = id ? names_.model(*id) : "",
-                            .vendor = "nvidia",
-                            .driver = "nvidia",
-                            .index = index == listed_.end() ? "" : std::to_string(index->second)};
-    devices.push_back({.identity = identity, .open = [gpu] { return make_main_probe(gpu); }});
-    devices.push_back(
-        {.identity = {.gpu = address},
-         .open = [gpu, workloads = workloads_] { return make_background_probe(gpu, workloads); },
-         .lane = Lane::background});
+    return devices;
   }
 
   std::shared_ptr<Library> library_;
   bool is_named_by_path_;
   Roots roots_;
   PciNames names_;
-  WorkloadSettings workloads_;
+  bool with_processes_;
+  bool has_started_ = false;
   std::map<std::string, std::shared_ptr<Gpu>> gpus_;
-  std::map<std::string, unsigned> listed_;  // NVML's index by address, as last asked
+  std::map<std::string, unsigned> listed_;      // NVML's index by address, as last asked
+  std::map<std::string, std::string> unasked_;  // the step that was skipped, by address
   std::vector<std::string> denied_;
-  std::optional<Note> fault_;
-  bool just_restarted_ = false;
+  std::optional<Missing> fault_;
 };
+
+std::string signs_of_nvidia(const std::string& library, const Roots& roots) {
+  std::string signs = is_present(locate_library(to_path(library))) ? "library" : "";
+  for (const BusCard& card : find_bus_cards(roots)) signs += " " + card.address + card.driver;
+  return signs;
+}
 
 }  // namespace
 
-std::unique_ptr<Source> make_source(const std::string& library, const Roots& roots,
-                                    const PciDatabases& databases,
-                                    const WorkloadSettings& workloads) {
-  return std::make_unique<NvmlSource>(library, roots, databases, workloads);
+Collector collector(Flags& flags) {
+  const auto library = std::make_shared<std::string>(is_windows ? "nvml.dll" : "libnvidia-ml.so.1");
+  flags.text("nvml.library", "PATH", "NVIDIA's management library", *library);
+  return {
+      .name = "nvml",
+      .description = "NVIDIA GPUs, through the driver's management library",
+      .make =
+          [=](const Context& context) { return std::make_unique<NvmlSource>(*library, context); },
+      .is_on_by_default = !is_macos,
+      .needs_helper = true,
+      .signs = [=](const Context& context) { return signs_of_nvidia(*library, context.roots); }};
 }
 
 }  // namespace gputally::nvml

@@ -49,16 +49,14 @@ class MainProbe : public Probe {
   void read(Depth depth, Reading& out) override {
     auto handed_over = gpu_->exchange_session(nullptr);
     if (depth == Depth::passive) return release();
-    if (connection_) connection_->xids.drain(xids_);
+    if (connection_) connection_->xids.drain(out);
     try {
-      if (connection_ && connection_->session->is_retired) connection_.reset();
       if (!connection_ || gpu_->is_lost) connect(out);
       read_device(depth, out);
     } catch (const std::runtime_error& error) {
       out.lost = error.what();
     }
     gpu_->is_lost = out.lost.has_value();
-    xids_.report(out);
   }
 
   void release() override { connection_.reset(); }
@@ -67,14 +65,14 @@ class MainProbe : public Probe {
   // The old connection is kept until there is a new one, for the events that it may still get.
   void connect(Reading& out) {
     auto session = gpu_->library->session();
-    Calls calls(session->api, session->find(gpu_->address), out);
+    Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
     auto identity = read_identity(calls);
     auto connection = std::make_unique<Connection>(std::move(session), calls);
     if (out.lost) return;
     if (!identity.model.empty() || !identity.uuid.empty()) out.identity = std::move(identity);
     connection_ = std::move(connection);
-    connection_->xids.drain(xids_);
-    history_.restart();
+    connection_->xids.drain(out);
+    history_.restart(out.time);
     gpu_->has_traffic_counters = connection_->gpm.has_value();
   }
 
@@ -113,7 +111,6 @@ class MainProbe : public Probe {
   CardPower power_;
   std::unique_ptr<Connection> connection_;
   History history_;
-  XidTally xids_;
   std::set<std::uint64_t> performance_states_;
 };
 

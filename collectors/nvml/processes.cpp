@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/bytes.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::nvml {
 namespace {
@@ -56,7 +56,7 @@ bool Processes::list(Calls& calls, Uses& uses) {
     const bool listed = fetch_growing(calls, count, [&] {
       // Room for a driver whose entries are wider than it says.
       entries.assign(std::size_t{count} * 64, '\0');
-      return calls.run("processes", chosen.first, calls.device, &count, entries.data());
+      return calls.run(subject::processes, chosen.first, calls.device, &count, entries.data());
     });
     any_list = any_list || listed;
     for (std::size_t at = 0; listed && at < count * stride; at += stride) {
@@ -82,8 +82,8 @@ std::optional<Seconds> Processes::add_shares(Calls& calls, Uses& uses) {
   unsigned count = 0;
   const bool fetched = fetch_growing(calls, count, [&] {
     samples.assign(count, {});
-    return calls.run("process utilization", calls.api.process_samples, calls.device, samples.data(),
-                     &count, cursor_);
+    return calls.run(subject::process_utilization, calls.api.process_samples, calls.device,
+                     samples.data(), &count, cursor_);
   });
   if (!fetched)
     return calls.status() == Status::not_found ? std::optional(Seconds{0}) : std::nullopt;
@@ -111,7 +111,8 @@ std::optional<Seconds> Processes::add_shares(Calls& calls, Uses& uses) {
   // Time-sliced processes can each be given the whole GPU's load.
   if (Utilization device{}; all_sm > 1) {
     const bool known =
-        calls.run("utilization", calls.api.utilization, calls.device, &device) && device.gpu > 0;
+        calls.run(subject::utilization, calls.api.utilization, calls.device, &device) &&
+        device.gpu > 0;
     for (auto& [pid, use] : uses)
       use.sm *= (known ? std::min(device.gpu, 100U) / 100.0 : 1) / all_sm;
   }
@@ -128,28 +129,24 @@ void Processes::read(Calls& calls) {
   const auto covered = add_shares(calls, uses);
 
   calls.out.clients.emplace();
-  std::map<Pid, Remembered> current;
+  std::set<Pid> drawing;
   for (const auto& [pid, use] : uses) {
-    const auto before = previous_.find(pid);
-    Remembered known = before == previous_.end() ? Remembered{namer_.unknown(pid)} : before->second;
-    if (auto process = namer_.describe(pid, calls.out.time)) known.process = std::move(*process);
-    if (use.is_listed) known.computes = use.computes;
+    const bool computes = use.is_listed ? use.computes : !drawing_.contains(pid);
+    if (!computes) drawing.insert(pid);
 
-    Client& client = calls.out.clients->emplace_back(
-        Client{.id = to_string(pid), .workload = known.process.workload});
+    Client& client = calls.out.clients->emplace_back(Client{.id = to_string(pid), .pid = pid});
     for (const auto& [slice, bytes] : use.bytes)
       client.memory_bytes["vram"] += static_cast<double>(bytes);
     if (covered) {
-      client.busy_seconds[std::string(known.computes ? engine::compute : engine::render)] =
+      client.busy_seconds[std::string(computes ? engine::compute : engine::render)] =
           use.sm * covered->count();
       if (use.encoder > 0)
         client.busy_seconds[std::string(engine::encode)] = use.encoder * covered->count();
       if (use.decoder > 0)
         client.busy_seconds[std::string(engine::decode)] = use.decoder * covered->count();
     }
-    current[pid] = std::move(known);
   }
-  previous_ = std::move(current);
+  drawing_ = std::move(drawing);
 }
 
 }  // namespace gputally::nvml

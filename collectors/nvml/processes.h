@@ -1,5 +1,8 @@
-// The processes on one GPU, with their memory and busy time. The probe's thread only.
+// The processes on one GPU, with their memory and busy time. One thread at a time.
 #pragma once
+
+#include <map>
+#include <set>
 
 #include "collectors/nvml/calls.h"
 
@@ -7,8 +10,6 @@ namespace gputally::nvml {
 
 class Processes {
  public:
-  Processes(const Roots& roots, const WorkloadSettings& settings) : namer_(roots, settings) {}
-
   void read(Calls& calls);
 
  private:
@@ -26,14 +27,8 @@ class Processes {
   // Returns the time that the shares cover; empty where the driver has none, as under MIG.
   std::optional<Seconds> add_shares(Calls& calls, Uses& uses);
 
-  struct Remembered {
-    Process process;
-    bool computes = true;
-  };
-
-  ProcessNamer namer_;
-  std::map<Pid, Remembered> previous_;  // a sample can outlast its process
-  std::uint64_t cursor_ = 0;            // microseconds on the driver's clock
+  std::set<Pid> drawing_;     // those that do not compute; a sample can outlast its process
+  std::uint64_t cursor_ = 0;  // microseconds on the driver's clock
 };
 
 }  // namespace gputally::nvml

@@ -1,6 +1,6 @@
 #include "collectors/nvml/sensors.h"
 
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::nvml {
 namespace {
@@ -9,10 +9,11 @@ constexpr Metric throttled = "gpu_throttled_seconds_total";
 
 std::optional<double> read_core_celsius(Calls& calls) {
   TemperatureV1 newer{.version = versioned<TemperatureV1>(1)};
-  if (calls.run("temperature", calls.api.temperature_v1, calls.device, &newer))
+  if (calls.run(subject::temperature, calls.api.temperature_v1, calls.device, &newer))
     return newer.celsius;
-  return calls.was_unsupported() ? divided(calls.get("temperature", calls.api.temperature, 0U), 1)
-                                 : std::nullopt;
+  return calls.was_unsupported()
+             ? divided(calls.get(subject::temperature, calls.api.temperature, 0U), 1)
+             : std::nullopt;
 }
 
 // A sensor or limit that is not there can read 0.
@@ -21,15 +22,15 @@ std::optional<double> celsius_if_fitted(std::optional<std::uint64_t> value) {
 }
 
 void inspect_fans(Calls& calls) {
-  const auto stated = calls.get("fans", calls.api.fan_count);
+  const auto stated = calls.get(subject::fans, calls.api.fan_count);
   for (unsigned fan = 0; fan < std::min<std::uint64_t>(stated.value_or(1), 16); ++fan) {
     const auto label = std::to_string(fan + 1);
-    auto percent = calls.get("fans", calls.api.fan_percent, fan);
+    auto percent = calls.get(subject::fans, calls.api.fan_percent, fan);
     if (fan == 0 && calls.was_unsupported())
-      percent = calls.get("fans", calls.api.first_fan_percent);
+      percent = calls.get(subject::fans, calls.api.first_fan_percent);
     calls.out.gauge("gpu_fan_speed_ratio", {label}, divided(percent, 100));
     FanSpeedV1 speed{.version = versioned<FanSpeedV1>(1), .fan = fan};
-    if (calls.run("fans", calls.api.fan_rpm, calls.device, &speed))
+    if (calls.run(subject::fans, calls.api.fan_rpm, calls.device, &speed))
       calls.out.gauge("gpu_fan_speed_rpm", {label}, speed.rpm);
   }
 }
@@ -46,7 +47,7 @@ bool report_throttled_time(Calls& calls, std::string_view reason,
   }
   if (is_counted || !older_call) return is_counted;
   ViolationTime time{};
-  if (calls.run("throttling", calls.api.violation, calls.device, *older_call, &time)) {
+  if (calls.run(subject::throttling, calls.api.violation, calls.device, *older_call, &time)) {
     calls.out.counter(throttled, {reason}, calls.checked(time.nanoseconds), {.per_unit = 1e9});
   }
   return !calls.was_unsupported();
@@ -57,12 +58,12 @@ bool report_throttled_time(Calls& calls, std::string_view reason,
 MemoryUse read_memory(Calls& calls, Handle device) {
   const auto bytes = [&](std::uint64_t value) { return divided(calls.checked(value), 1); };
   MemoryV2 newer{.version = versioned<MemoryV2>(2)};
-  if (calls.run("memory", calls.api.memory_v2, device, &newer)) {
+  if (calls.run(subject::memory, calls.api.memory_v2, device, &newer)) {
     return {bytes(newer.used), bytes(newer.total), bytes(newer.reserved)};
   }
   if (!calls.was_unsupported()) return {};
   Memory older{};
-  if (calls.run("memory", calls.api.memory, device, &older))
+  if (calls.run(subject::memory, calls.api.memory, device, &older))
     return {bytes(older.used), bytes(older.total)};
   return {.is_unified = calls.status() == Status::not_supported};
 }
@@ -72,7 +73,7 @@ std::optional<double> sample_load(Calls& calls) {
        {std::pair{engine::encode, calls.api.encoder}, {engine::decode, calls.api.decoder}}) {
     unsigned percent = 0;
     unsigned period = 0;
-    if (!calls.run(name, function, calls.device, &percent, &period)) continue;
+    if (!calls.run(name.data(), function, calls.device, &percent, &period)) continue;
     if (percent > 100) {
       ++calls.out.sentinels;
       continue;
@@ -81,18 +82,21 @@ std::optional<double> sample_load(Calls& calls) {
     calls.out.gauge("gpu_engine_capacity", {name}, 1);  // the figure is a mean over the engines
   }
   Utilization percent{};
-  if (!calls.run("utilization", calls.api.utilization, calls.device, &percent)) return std::nullopt;
+  if (!calls.run(subject::utilization, calls.api.utilization, calls.device, &percent))
+    return std::nullopt;
   calls.out.gauge("gpu_utilization_ratio", {}, percent.gpu / 100.0);
   calls.out.level("gpu_memory_busy_seconds_total", {}, percent.memory / 100.0);
   return percent.gpu <= 100 ? std::optional(percent.gpu / 100.0) : std::nullopt;
 }
 
 void sample_power(Calls& calls) {
-  auto milliwatts = calls.get("power", calls.api.milliwatts);
-  if (calls.was_unsupported()) milliwatts = calls.field("power", FieldId::instant_milliwatts);
+  auto milliwatts = calls.get(subject::power, calls.api.milliwatts);
+  if (calls.was_unsupported())
+    milliwatts = calls.field(subject::power, FieldId::instant_milliwatts);
   calls.out.gauge("gpu_power_watts", {}, divided(milliwatts, 1e3));
   calls.out.counter("gpu_energy_joules_total", {},
-                    calls.get<std::uint64_t>("energy", calls.api.millijoules), {.per_unit = 1e3});
+                    calls.get<std::uint64_t>(subject::energy, calls.api.millijoules),
+                    {.per_unit = 1e3});
 }
 
 void sample_throttling(Calls& calls) {
@@ -101,8 +105,8 @@ void sample_throttling(Calls& calls) {
                                      {FieldId::hardware_thermal_ns},
                                      {FieldId::power_brake_ns},
                                      {FieldId::sync_boost_ns}}};
-  calls.fill("throttling", times);
-  const auto bits = calls.get<std::uint64_t>("throttling", calls.api.clock_reasons);
+  calls.fill(subject::throttling, times);
+  const auto bits = calls.get<std::uint64_t>(subject::throttling, calls.api.clock_reasons);
   const auto report = [&](std::string_view reason, std::uint64_t mask,
                           std::span<const Calls::Field> fields = {},
                           std::optional<PerfPolicy> older_call = {}) {
@@ -136,7 +140,7 @@ void inspect_heat(Calls& calls) {
   Reading& out = calls.out;
   out.gauge("gpu_temperature_celsius", {"core"}, read_core_celsius(calls));
   out.gauge("gpu_temperature_celsius", {"memory"},
-            celsius_if_fitted(calls.field("temperature", FieldId::memory_temperature)));
+            celsius_if_fitted(calls.field(subject::temperature, FieldId::memory_temperature)));
   const auto limit = [&](Threshold which) {
     return celsius_if_fitted(calls.get("temperature limits", calls.api.threshold, which));
   };
@@ -152,7 +156,7 @@ void inspect_heat(Calls& calls) {
 
 void inspect_clocks_and_limit(Calls& calls) {
   const auto hertz = [&](const Get<ClockType, unsigned*>& function, ClockType type) {
-    const auto megahertz = calls.get("clocks", function, type);
+    const auto megahertz = calls.get(subject::clocks, function, type);
     return megahertz ? std::optional(static_cast<double>(*megahertz) * 1e6) : std::nullopt;
   };
   for (const auto& [domain, type] : {std::pair{"core", ClockType::graphics},

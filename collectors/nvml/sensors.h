@@ -1,4 +1,4 @@
-// The quick calls: load, memory, power, heat and clocks. The probe's thread only.
+// The quick calls: load, memory, power, heat and clocks. One thread at a time.
 #pragma once
 
 #include <set>

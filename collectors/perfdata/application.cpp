@@ -1,6 +1,6 @@
 #include "collectors/perfdata/application.h"
 
-#include "metrics/gl_families.h"
+#include "model/gl_families.h"
 
 namespace gputally::perfdata {
 namespace {

@@ -7,10 +7,10 @@ namespace {
 
 class FolderSearch : public Probe {
  public:
-  FolderSearch(TemporaryFolders folders, ProcessNamer namer, const Settings& settings,
-               std::shared_ptr<Publishers> publishers)
+  FolderSearch(TemporaryFolders folders, std::shared_ptr<ProcessTable> processes,
+               const Settings& settings, std::shared_ptr<Publishers> publishers)
       : system_(std::move(folders)),
-        namer_(std::move(namer)),
+        processes_(std::move(processes)),
         max_processes_(settings.max_processes),
         publishers_(std::move(publishers)) {}
 
@@ -23,13 +23,13 @@ class FolderSearch : public Probe {
     std::map<Key, Publisher> fresh;
     for (const Path& folder : folders_) {
       for (const unsigned number : list_numbered(folder, "")) {
-        const auto process = namer_.describe(Pid{number}, out.time);
-        if (!process) continue;
-        const Key key{Pid{number}, process->start_time};
+        const Process process = processes_->identify(Pid{number}, out.time);
+        if (!process.is_alive) continue;
+        const Key key{Pid{number}, process.start_time};
         current.insert(attached_.extract(key));
         if (current.contains(key) || fresh.contains(key)) continue;
         if (auto file = open(folder / std::to_string(number), key, out))
-          fresh[key] = {key.first, process->workload, {std::move(file)}};
+          fresh[key] = {key.first, process.group, {std::move(file)}};
       }
     }
     while (!fresh.empty() && current.size() < max_processes_)
@@ -59,13 +59,14 @@ class FolderSearch : public Probe {
       if (milliseconds && *milliseconds + clock_slack >= static_cast<double>(key.second) / 1e3)
         return file;
     } catch (const std::runtime_error& error) {
-      out.missing({"the counters of process " + to_string(key.first), Cause::failed, error.what()});
+      out.missing({Quantity::other, "the counters of process " + to_string(key.first),
+                   Cause::failed, error.what()});
     }
     return nullptr;
   }
 
   TemporaryFolders system_;
-  ProcessNamer namer_;
+  std::shared_ptr<ProcessTable> processes_;
   std::size_t max_processes_;
   std::shared_ptr<Publishers> publishers_;
   std::vector<Path> folders_;
@@ -76,10 +77,11 @@ class FolderSearch : public Probe {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_folder_search(TemporaryFolders folders, ProcessNamer namer,
+std::unique_ptr<Probe> make_folder_search(TemporaryFolders folders,
+                                          std::shared_ptr<ProcessTable> processes,
                                           const Settings& settings,
                                           std::shared_ptr<Publishers> publishers) {
-  return std::make_unique<FolderSearch>(std::move(folders), std::move(namer), settings,
+  return std::make_unique<FolderSearch>(std::move(folders), std::move(processes), settings,
                                         std::move(publishers));
 }
 

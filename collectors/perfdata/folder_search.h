@@ -12,7 +12,8 @@ struct TemporaryFolders {
   std::function<Descriptor(const Path&, Pid)> open_own;
 };
 
-std::unique_ptr<Probe> make_folder_search(TemporaryFolders folders, ProcessNamer namer,
+std::unique_ptr<Probe> make_folder_search(TemporaryFolders folders,
+                                          std::shared_ptr<ProcessTable> processes,
                                           const Settings& settings,
                                           std::shared_ptr<Publishers> publishers);
 

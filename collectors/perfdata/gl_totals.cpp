@@ -3,19 +3,19 @@
 #include <algorithm>
 
 #include "host/text.h"
-#include "metrics/gl_families.h"
+#include "model/gl_families.h"
 
 namespace gputally::perfdata {
 namespace {
 
-constexpr Seconds afterlife = std::chrono::minutes(10);
 constexpr std::size_t longest_gl_name = 600;
 
 }  // namespace
 
-void GlTotals::add(const Counters& counters, const Workload& workload, Baselines& baselines,
+void GlTotals::add(const Counters& counters, const std::string& file, const Group& group,
                    Instant now) {
-  std::string labels;
+  Values* values = nullptr;
+  Baselines::OfClient* baselines = nullptr;
   for (const Entry& entry : counters.entries()) {
     if (!entry.number || entry.number < 0 || !entry.name.starts_with(gl_name_prefix) ||
         entry.name.size() > longest_gl_name)
@@ -27,30 +27,31 @@ void GlTotals::add(const Counters& counters, const Workload& workload, Baselines
                  split(known.metric->labels, ",").size() + 1 == parts.size();
         });
     if (family == gl_family::all.end()) continue;
-    if (labels.empty()) labels = workload_labels(workload);
-    if (!groups_.contains(labels) && groups_.size() >= max_groups_)
-      labels = workload_labels({.process = "(other)"});
-    Group& group = groups_[labels];
-    group.seen_at = now;
+    if (values == nullptr) {
+      values = &groups_.admit(group, now);
+      baselines = &baselines_.see(file);
+    }
 
     parts.resize(3);
-    auto key = series_key(family->metric, {parts[1], parts[2]}, labels);
-    if (!group.values.contains(key) && group.values.size() >= max_counters_) continue;
-    const double value = static_cast<double>(*entry.number) / family->per_unit;
-    double& shown = group.values[std::move(key)];
-    double& before = baselines[std::string(entry.name)];
-    shown = family->metric->type() == Type::counter ? shown + std::max(value - before, 0.0) : value;
-    before = std::max(before, value);
+    auto key = series_key(family->metric, {parts[1], parts[2]});
+    if (!values->by_series.contains(key) && values->by_series.size() >= max_counters_) continue;
+    double& shown = values->by_series[std::move(key)];
+    const auto raw = static_cast<std::uint64_t>(*entry.number);
+    if (family->metric->type() == Type::counter) {
+      shown += static_cast<double>(baselines->advance(entry.name, raw, Fall::dip).amount) /
+               family->per_unit;
+    } else {
+      shown = static_cast<double>(raw) / family->per_unit;
+    }
   }
 }
 
 void GlTotals::report(Reading& out) {
-  std::erase_if(groups_,
-                [&](const auto& entry) { return out.time - entry.second.seen_at > afterlife; });
-  for (const auto& [labels, group] : groups_) {
-    for (const auto& [key, value] : group.values) {
-      if (key.metric->type() == Type::counter || group.seen_at == out.time)
-        out.gauges.push_back({key, value});
+  groups_.expire(out.time, std::nullopt, [](const Group&, const Values&) {});
+  for (const auto& [group, values] : groups_) {
+    for (const auto& [key, value] : values.by_series) {
+      if (key.metric->type() == Type::counter || values.occupied_at == out.time)
+        out.gauges.push_back({{key.metric, {key.labels.values, group}}, value});
     }
   }
 }

@@ -1,35 +1,36 @@
 // What libgputally-gl.so publishes, added up by workload so that an exit subtracts nothing.
-// The probe's thread only.
+// One thread at a time.
 #pragma once
 
 #include <map>
 
 #include "collectors/perfdata/format.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
+#include "workloads/baselines.h"
+#include "workloads/group_table.h"
 
 namespace gputally::perfdata {
 
 class GlTotals {
  public:
-  // A file's values as last read, by counter name.
-  using Baselines = std::map<std::string, double, std::less<>>;
-
   GlTotals(std::size_t max_groups, std::size_t max_counters)
-      : max_groups_(max_groups), max_counters_(max_counters) {}
+      : max_counters_(max_counters), groups_(max_groups) {}
 
-  void add(const Counters& counters, const Workload& workload, Baselines& baselines, Instant now);
+  // Call it before each look at all of the `present` files.
+  void begin_round(Instant now, std::size_t present) { baselines_.begin_round(now, present); }
+  // `file` is never used for another.
+  void add(const Counters& counters, const std::string& file, const Group& group, Instant now);
   void report(Reading& out);
   bool empty() const { return groups_.empty(); }
 
  private:
-  struct Group {
-    std::map<SeriesKey, double> values;
-    Instant seen_at;
+  struct Values {
+    std::map<SeriesKey, double> by_series;  // without their group
   };
 
-  std::size_t max_groups_;
   std::size_t max_counters_;
-  std::map<std::string, Group> groups_;  // by labels
+  Baselines baselines_{group_afterlife};
+  GroupTable<Values> groups_;
 };
 
 }  // namespace gputally::perfdata

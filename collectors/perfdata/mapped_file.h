@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "host/workload.h"
+#include "workloads/process_namer.h"
 
 namespace gputally::perfdata {
 

@@ -8,14 +8,12 @@
 namespace gputally::perfdata {
 namespace {
 
-std::string process_labels(const Publisher& publisher, std::string_view main) {
-  Workload workload = publisher.workload;
-  std::string labels;
-  append_label(labels, "pid", to_string(publisher.pid));
-  append_label(labels, "main", main.empty() ? workload.process : main);
-  workload.pid.clear();
-  append_place_labels(labels, workload);
-  return labels;
+// Its series always have a pid, and a JVM goes by its main class.
+Group process_group(const Publisher& publisher, std::string_view main) {
+  Workload workload = *publisher.group;
+  workload.pid = to_string(publisher.pid);
+  if (!main.empty()) workload.process = main;
+  return Group(std::move(workload));
 }
 
 // Reads each file once per scrape.
@@ -34,6 +32,7 @@ class FilesProbe : public Probe {
     out.is_settled = publishers->empty() && gl_.empty();
     if (depth != Depth::full) return;
     std::size_t dropped = 0;
+    gl_.begin_round(out.time, followed_.size());
     for (const Publisher& publisher : *publishers) dropped += report(publisher, out);
     gl_.report(out);
     out.gauge("gputally_perfdata_dropped_counters", {}, static_cast<double>(dropped));
@@ -41,8 +40,8 @@ class FilesProbe : public Probe {
 
  private:
   struct Followed {
-    Workload workload;
-    GlTotals::Baselines gl_baselines;
+    Group group;
+    std::string id;
   };
   using FollowedFiles = std::map<std::shared_ptr<const MappedFile>, Followed>;
 
@@ -54,13 +53,13 @@ class FilesProbe : public Probe {
         if (followed_.contains(file)) {
           current.insert(followed_.extract(file));
         } else {
-          current[file] = {publisher.workload};
+          current[file] = {publisher.group, std::to_string(files_followed_++)};
         }
       }
     }
     for (auto& [file, followed] : followed_) {
       if (const auto counters = Counters::parse(file->read(buffer_)))
-        gl_.add(*counters, followed.workload, followed.gl_baselines, now);
+        gl_.add(*counters, followed.id, followed.group, now);
     }
     followed_ = std::move(current);
   }
@@ -71,17 +70,17 @@ class FilesProbe : public Probe {
     if (!is_running(procfs_, publisher.pid)) return 0;
     std::size_t seen = 0;
     for (const auto& file : publisher.files) {
-      Followed& followed = followed_.at(file);
+      const Followed& followed = followed_.at(file);
       const auto counters = Counters::parse(file->read(buffer_));
       if (!counters) continue;
       if (counters->has_overflowed()) {
-        out.missing({"some counters of process " + to_string(publisher.pid), Cause::failed,
-                     "its file is full", "raise -XX:PerfDataMemorySize"});
+        out.missing({Quantity::other, "some counters of process " + to_string(publisher.pid),
+                     Cause::failed, "its file is full", "raise -XX:PerfDataMemorySize"});
       }
-      const Output output(out, process_labels(publisher, main_of(*counters)));
+      const Output output(out, process_group(publisher, main_of(*counters)));
       report_jvm(*counters, output);
       report_application(*counters, settings_, seen, output);
-      gl_.add(*counters, publisher.workload, followed.gl_baselines, out.time);
+      gl_.add(*counters, followed.id, publisher.group, out.time);
     }
     return seen - std::min(seen, settings_.max_counters);
   }
@@ -91,19 +90,38 @@ class FilesProbe : public Probe {
   std::shared_ptr<Publishers> publishers_;
   std::shared_ptr<const std::vector<Publisher>> last_publishers_;
   FollowedFiles followed_;
+  std::uint64_t files_followed_ = 0;
   GlTotals gl_;
   std::vector<std::uint64_t> buffer_;
 };
 
-}  // namespace
-
-std::unique_ptr<Source> make_source(const Roots& roots, const Settings& settings,
-                                    const WorkloadSettings& workloads) {
+std::unique_ptr<Source> make_source(const Context& context, const Settings& settings) {
   const auto publishers = std::make_shared<Publishers>();
   return std::make_unique<FixedSource>(std::vector<Device>{
-      {.open = [=] { return make_search(roots, settings, workloads, publishers); },
-       .lane = Lane::background},
-      {.open = [=] { return std::make_unique<FilesProbe>(roots.procfs, settings, publishers); }}});
+      {.open = [=] { return make_search(context, settings, publishers); },
+       .lane = Lane::background,
+       .subject = "the search for PerfData files"},
+      {.open =
+           [=] { return std::make_unique<FilesProbe>(context.roots.procfs, settings, publishers); },
+       .subject = "PerfData files"}});
+}
+
+}  // namespace
+
+Collector collector(Flags& flags) {
+  const auto settings = std::make_shared<Settings>();
+  flags.add({.name = "perfdata.string",
+             .type = "NAME",
+             .help = "An application's string counter to export; repeatable",
+             .take = [=](const std::string& name) { settings->strings.insert(name); },
+             .is_repeatable = true});
+  flags.count("perfdata.max-processes", "JVMs and other publishers to read",
+              settings->max_processes);
+  flags.count("perfdata.max-counters", "An application's own counters, per process",
+              settings->max_counters);
+  return {.name = "perfdata",
+          .description = "JVMs, and programs that publish counters in their format",
+          .make = [=](const Context& context) { return make_source(context, *settings); }};
 }
 
 }  // namespace gputally::perfdata

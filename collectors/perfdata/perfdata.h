@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "metrics/source.h"
+#include "collectors/collector.h"
 
 namespace gputally::perfdata {
 
@@ -13,7 +13,6 @@ struct Settings {
   std::size_t max_counters = 512;  // an application's own, per process
 };
 
-std::unique_ptr<Source> make_source(const Roots& roots, const Settings& settings,
-                                    const WorkloadSettings& workloads);
+Collector collector(Flags& flags);
 
 }  // namespace gputally::perfdata

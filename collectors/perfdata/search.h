@@ -1,4 +1,4 @@
-// Finds the processes that publish PerfData, on a thread of its own: reading a process's memory
+// Finds the processes that publish PerfData, in a probe of its own: reading a process's memory
 // map can block.
 #pragma once
 
@@ -10,13 +10,12 @@ namespace gputally::perfdata {
 
 struct Publisher {
   Pid pid;
-  Workload workload;
+  Group group;
   std::vector<std::shared_ptr<const MappedFile>> files;
 };
 using Publishers = Latest<std::vector<Publisher>>;
 
-std::unique_ptr<Probe> make_search(const Roots& roots, const Settings& settings,
-                                   const WorkloadSettings& workloads,
+std::unique_ptr<Probe> make_search(const Context& context, const Settings& settings,
                                    std::shared_ptr<Publishers> publishers);
 
 }  // namespace gputally::perfdata

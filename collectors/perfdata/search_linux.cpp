@@ -2,7 +2,6 @@
 
 #include "collectors/perfdata/mappings.h"
 #include "collectors/perfdata/search.h"
-#include "host/process_search.h"
 #include "host/text.h"
 
 namespace gputally::perfdata {
@@ -14,32 +13,29 @@ constexpr std::size_t max_maps_mib = 64;
 
 class PublisherSearch : public Probe {
  public:
-  PublisherSearch(const Roots& roots, const Settings& settings, const WorkloadSettings& workloads,
+  PublisherSearch(const Context& context, const Settings& settings,
                   std::shared_ptr<Publishers> publishers)
-      : procfs_(roots.procfs),
+      : procfs_(context.roots.procfs),
         max_processes_(settings.max_processes),
-        search_(roots.procfs),
-        namer_(roots, workloads),
+        processes_(context.processes),
         publishers_(std::move(publishers)) {}
 
   void read(Depth /*depth*/, Reading& out) override {
-    search_.round(out.time, [&](Pid pid, Findings& findings) {
-      look(pid, findings, out.time);
-      return findings.mapped_pages == 0U ? without_memory_period : look_period;
-    });
+    processes_->search(Sought::perfdata_files, out.time,
+                       [&](ProcessTable::Look& due) { look(due, out.time); });
+    std::erase_if(details_, [&](const auto& entry) { return !processes_->lists(entry.first); });
 
     std::vector<Publisher> publishers;
     double without_file = 0;
     double dropped = 0;
-    for (const auto& [pid, known] : search_.processes()) {
-      const Detail* detail = known.findings.detail.get();
-      if (detail == nullptr) continue;
+    for (const auto& [pid, detail] : details_) {
       if (!detail->publisher.files.empty()) publishers.push_back(detail->publisher);
       if (detail->is_over_cap) ++dropped;
-      if (out.time < known.young_until || detail->fault.empty())
+      if (detail->is_young || detail->fault.empty())
         continue;  // a young one may be about to make its file
       if (detail->is_jvm && detail->publisher.files.empty()) ++without_file;
-      out.missing({"the counters of process " + to_string(pid), Cause::failed, detail->fault});
+      out.missing({Quantity::other, "the counters of process " + to_string(pid), Cause::failed,
+                   detail->fault});
     }
     attached_ = publishers.size();
     publishers_->publish(std::move(publishers));
@@ -52,20 +48,19 @@ class PublisherSearch : public Probe {
     Publisher publisher;
     bool is_jvm = false;
     bool is_over_cap = false;
+    bool is_young = false;
     std::string fault;
   };
-  struct Findings {
-    std::optional<std::uint64_t> mapped_pages;
-    std::unique_ptr<Detail> detail;  // null for most
-  };
 
-  void look(Pid pid, Findings& findings, Instant now) {
+  void look(ProcessTable::Look& due, Instant now) {
     // The map is dear to read, and cannot have gained a file while its size is the same.
-    const Path process = procfs_ / to_string(pid);
+    const Path process = procfs_ / to_string(due.pid);
     const auto statm = read_text(process / "statm");
     const auto pages = parse_integer<std::uint64_t>(statm.substr(0, statm.find(' ')));
-    const bool is_unchanged = pages && std::exchange(findings.mapped_pages, pages) == pages;
-    if (pages == 0U || (is_unchanged && !findings.detail)) return findings.detail.reset();
+    const bool is_unchanged = pages && std::exchange(due.mark, *pages) == pages;
+    due.next_in = pages == 0U ? without_memory_period : look_period;
+    const auto before = details_.extract(due.pid);
+    if (pages == 0U || (is_unchanged && !before)) return;
 
     std::string maps;
     try {
@@ -73,11 +68,13 @@ class PublisherSearch : public Probe {
     } catch (const std::runtime_error&) {
       // Gone, or another user's.
     }
-    const auto before = std::exchange(findings.detail, nullptr);
     if (!contains(maps, "/libjvm.so") && !contains(maps, "/hsperfdata_") &&
         !contains(maps, "/gputally_"))
       return;
-    findings.detail = examine(pid, maps, before ? before->publisher.files : Files{}, now);
+    auto detail = examine(due.pid, maps, before ? before.mapped()->publisher.files : Files{}, now);
+    if (!detail) return;
+    detail->is_young = due.is_young;
+    details_[due.pid] = std::move(detail);
   }
 
   using Files = std::vector<std::shared_ptr<const MappedFile>>;
@@ -93,10 +90,10 @@ class PublisherSearch : public Probe {
         parse_mappings(maps, pids.empty() ? to_string(pid) : std::string(pids.back()));
     if (!effective_uid || (!mappings.is_jvm && mappings.files.empty())) return nullptr;
 
-    const auto described = namer_.describe(pid, now);
-    if (!described) return nullptr;
+    const Process described = processes_->identify(pid, now);
+    if (!described.is_alive) return nullptr;
 
-    auto detail = std::make_unique<Detail>(Detail{{pid, described->workload}, mappings.is_jvm});
+    auto detail = std::make_unique<Detail>(Detail{{pid, described.group}, mappings.is_jvm});
     if (mappings.files.empty()) {
       detail->fault =
           "this JVM has no PerfData file; look for -XX:+PerfDisableSharedMem or -XX:-UsePerfData, "
@@ -122,18 +119,17 @@ class PublisherSearch : public Probe {
 
   Path procfs_;
   std::size_t max_processes_;
-  ProcessSearch<Findings> search_;
-  ProcessNamer namer_;
+  std::shared_ptr<ProcessTable> processes_;
+  std::map<Pid, std::unique_ptr<Detail>> details_;  // of JVMs and other publishers
   std::shared_ptr<Publishers> publishers_;
   std::size_t attached_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Probe> make_search(const Roots& roots, const Settings& settings,
-                                   const WorkloadSettings& workloads,
+std::unique_ptr<Probe> make_search(const Context& context, const Settings& settings,
                                    std::shared_ptr<Publishers> publishers) {
-  return std::make_unique<PublisherSearch>(roots, settings, workloads, std::move(publishers));
+  return std::make_unique<PublisherSearch>(context, settings, std::move(publishers));
 }
 
 }  // namespace gputally::perfdata

@@ -35,10 +35,9 @@ Descriptor open_own(const Path& path, Pid pid) {
 
 }  // namespace
 
-std::unique_ptr<Probe> make_search(const Roots& roots, const Settings& settings,
-                                   const WorkloadSettings& workloads,
+std::unique_ptr<Probe> make_search(const Context& context, const Settings& settings,
                                    std::shared_ptr<Publishers> publishers) {
-  return make_folder_search({list_folders, open_own}, {roots, workloads}, settings,
+  return make_folder_search({list_folders, open_own}, context.processes, settings,
                             std::move(publishers));
 }
 

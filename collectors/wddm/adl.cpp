@@ -6,7 +6,6 @@
 
 #include "collectors/wddm/d3dkmt.h"
 #include "collectors/wddm/reconnecting.h"
-#include "collectors/wddm/wddm.h"
 #include "host/text.h"
 
 namespace gputally::wddm {
@@ -44,13 +43,14 @@ class AdlProbe : public Probe {
 
 class AdlSource : public Source {
  public:
-  explicit AdlSource(const Path& libraries) : library_((libraries / "atiadlxx.dll").string()) {}
+  explicit AdlSource(const Path& library) : library_(library.string()) {}
 
-  Discovery discover() override {
+  Discovery discover(Search& /*search*/) override {
     try {
       if (!held_) held_.emplace(library_);
     } catch (const std::runtime_error& error) {
-      return {.fault = Note{"ADL", Cause::unsupported, error.what()}};
+      return {.fault = Missing{Quantity::all, "ADL", Cause::unsupported, error.what()},
+              .is_spent = true};
     }
     Discovery found;
     for (const auto& [address, adapter] : Adl(library_).adapters()) {
@@ -102,8 +102,8 @@ std::map<std::string, AdlAdapter> Adl::adapters() const {
   return found;
 }
 
-std::unique_ptr<Source> make_adl_source(const Path& libraries) {
-  return std::make_unique<AdlSource>(libraries);
+std::unique_ptr<Source> make_adl_source(const Path& library) {
+  return std::make_unique<AdlSource>(library);
 }
 
 }  // namespace gputally::wddm

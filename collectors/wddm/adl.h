@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "host/shared_library.h"
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::wddm {
 
@@ -75,5 +75,7 @@ class Adl {
 
 // False when no call answers.
 bool read_adl_sensors(const Adl& adl, int adapter, Depth depth, Reading& out);
+
+std::unique_ptr<Source> make_adl_source(const Path& library);
 
 }  // namespace gputally::wddm

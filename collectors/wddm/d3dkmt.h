@@ -3,7 +3,7 @@
 
 #include "collectors/wddm/abi.h"
 #include "host/shared_library.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::wddm {
 

@@ -1,7 +1,7 @@
 #include "collectors/wddm/instances.h"
 
 #include "host/text.h"
-#include "metrics/vocabulary.h"
+#include "model/vocabulary.h"
 
 namespace gputally::wddm {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectors/wddm/abi.h"
-#include "host/workload.h"
+#include "workloads/process_namer.h"
 
 namespace gputally::wddm {
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::wddm {
 
@@ -14,9 +14,9 @@ class Reconnecting {
  public:
   // `what` names the values that go missing without it.
   Reconnecting(std::string what, std::function<std::unique_ptr<Connection>()> connect)
-      : connect_(std::move(connect)), fault_{std::move(what), Cause::failed} {}
+      : connect_(std::move(connect)), fault_{Quantity::all, std::move(what), Cause::failed} {}
 
-  // A std::runtime_error from connecting or from `read` becomes a note in `out`.
+  // A std::runtime_error from connecting or from `read` becomes a reason in `out`.
   template <class Read>
   void use(Reading& out, Read read) {
     if (out.time < retry_at_) return out.missing(fault_);
@@ -35,7 +35,7 @@ class Reconnecting {
   std::function<std::unique_ptr<Connection>()> connect_;
   std::unique_ptr<Connection> connection_;
   Instant retry_at_;
-  Note fault_;
+  Missing fault_;
 };
 
 }  // namespace gputally::wddm

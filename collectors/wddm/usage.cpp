@@ -23,22 +23,19 @@ Usage::Clients Usage::add_running_time(const std::vector<Item>& items, Instant n
   }
   const double passed = read_at_ ? Seconds(now - *read_at_).count() * ticks_per_second : 0;
   Clients clients;
+  baselines_.begin_round(now, current.size());
   for (const auto& [key, ticks] : current) {
-    const auto before = baselines_.find(key);
-    const bool goes_on = before != baselines_.end() && ticks >= before->second.ticks;
+    auto [rise, is_whole_life] =
+        baselines_.see(to_string(key.first) + " " + std::to_string(key.second))
+            .advance({}, ticks, Fall::restart);
     // A new process, or a new user of a pid, cannot have worked for longer than it has lived.
-    const U64 fresh = static_cast<double>(ticks) <= passed ? ticks : 0;
-    const U64 rise = goes_on ? ticks - before->second.ticks : fresh;
-    baselines_[key] = {ticks, now};
+    if (is_whole_life && static_cast<double>(rise) > passed) rise = 0;
     Node& node = nodes_[key.second];
     node.ticks += rise;
     if (ticks > 0)
       clients[key.first].busy_seconds[std::string(node.engine)] +=
           static_cast<double>(rise) / ticks_per_second;
   }
-  // An instance may be invalid for a reading or two, and return.
-  std::erase_if(baselines_,
-                [&](const auto& entry) { return now - entry.second.seen_at > Seconds{10}; });
   read_at_ = now;
   return clients;
 }
@@ -74,26 +71,23 @@ void Usage::report_clients(Clients clients, const Query::Answer& answer, Reading
   add_memory("vram", answer.process_dedicated, adapter_bytes(answer.adapter_dedicated));
   add_memory("system", answer.process_shared, std::nullopt);
 
-  std::map<Pid, Workload> names;
   out.clients.emplace();
   for (auto& [pid, client] : clients) {
-    // One that has just ended keeps its name.
-    const Process last_known = names_.contains(pid) ? Process{names_[pid]} : namer_->unknown(pid);
     client.id = to_string(pid);
-    client.workload = names[pid] = namer_->describe(pid, out.time).value_or(last_known).workload;
+    client.pid = pid;
     out.clients->push_back(std::move(client));
   }
-  names_ = std::move(names);
 }
 
 void Usage::report(const Query::Answer& answer, Reading& out) {
   out.gauge("gpu_memory_used_bytes", {"vram"}, adapter_bytes(answer.adapter_dedicated));
   out.gauge("gpu_memory_used_bytes", {"system"}, adapter_bytes(answer.adapter_shared));
   if (!answer.running_time)
-    return out.missing({"busy time", Cause::failed, "PDH cannot list the engines"});
+    return out.missing(
+        {Quantity::busy_time, "busy time", Cause::failed, "PDH cannot list the engines"});
   Clients clients = add_running_time(*answer.running_time, out.time);
   report_engines(out);
-  if (namer_) report_clients(std::move(clients), answer, out);
+  if (with_processes_) report_clients(std::move(clients), answer, out);
 }
 
 }  // namespace gputally::wddm

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "collectors/wddm/pdh.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
+#include "workloads/baselines.h"
 
 namespace gputally::wddm {
 
 class Usage {
  public:
-  // With no namer, there is nothing per process.
-  explicit Usage(std::optional<ProcessNamer> namer) : namer_(std::move(namer)) {}
+  explicit Usage(bool with_processes) : with_processes_(with_processes) {}
 
   void report(const Query::Answer& answer, Reading& out);
 
@@ -19,19 +19,14 @@ class Usage {
     std::string_view engine;
     U64 ticks = 0;
   };
-  struct Baseline {
-    U64 ticks;
-    Instant seen_at;
-  };
 
   Clients add_running_time(const std::vector<Item>& items, Instant now);
   void report_engines(Reading& out) const;
-  void report_clients(Clients clients, const Query::Answer& answer, Reading& out);
+  static void report_clients(Clients clients, const Query::Answer& answer, Reading& out);
 
-  std::optional<ProcessNamer> namer_;
+  bool with_processes_;
   std::map<unsigned, Node> nodes_;
-  std::map<std::pair<Pid, unsigned>, Baseline> baselines_;  // by process and node
-  std::map<Pid, Workload> names_;
+  Baselines baselines_{Seconds{10}};  // an instance may be invalid for a reading or two, and return
   std::optional<Instant> read_at_;
 };
 

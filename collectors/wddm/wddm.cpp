@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "collectors/wddm/adl.h"
 #include "collectors/wddm/d3dkmt.h"
 #include "collectors/wddm/reconnecting.h"
 #include "collectors/wddm/usage.h"
@@ -28,14 +29,13 @@ class SensorProbe : public Probe {
 // PDH walks every process, which is too slow for a scrape to wait on.
 class UsageProbe : public Probe {
  public:
-  UsageProbe(const Path& libraries, Luid luid, const Roots& roots,
-             const WorkloadSettings& workloads)
+  UsageProbe(const Path& libraries, Luid luid, bool with_processes)
       : luid_(luid),
         query_("busy time and memory use",
-               [library = (libraries / "pdh.dll").string(), with_processes = workloads.enabled] {
+               [library = (libraries / "pdh.dll").string(), with_processes] {
                  return std::make_unique<Query>(library, with_processes);
                }),
-        usage_(workloads.enabled ? std::optional(ProcessNamer(roots, workloads)) : std::nullopt) {}
+        usage_(with_processes) {}
 
   void read(Depth /*depth*/, Reading& out) override {
     query_.use(out, [&](Query& query) { usage_.report(query.collect(luid_), out); });
@@ -49,10 +49,10 @@ class UsageProbe : public Probe {
 
 class WddmSource : public Source {
  public:
-  WddmSource(Path libraries, Roots roots, WorkloadSettings workloads)
-      : libraries_(std::move(libraries)), roots_(std::move(roots)), workloads_(workloads) {}
+  WddmSource(Path libraries, bool with_processes)
+      : libraries_(std::move(libraries)), with_processes_(with_processes) {}
 
-  Discovery discover() override {
+  Discovery discover(Search& /*search*/) override {
     if (!kernel_) kernel_ = std::make_shared<Kernel>((libraries_ / "gdi32.dll").string());
     Discovery found;
     std::map<Luid, Identity> identities;
@@ -76,7 +76,7 @@ class WddmSource : public Source {
       const Adapter adapter(*kernel_, luid);
       if (adapter.is_gpu()) return adapter.identity();
     } catch (const std::runtime_error& error) {
-      found.fault = {"an adapter", Cause::failed, error.what()};
+      found.fault = {Quantity::all, "an adapter", Cause::failed, error.what()};
     }
     return std::nullopt;
   }
@@ -88,24 +88,42 @@ class WddmSource : public Source {
                        }});
     devices.push_back({{.gpu = identity.gpu},
                        instance,
-                       [libraries = libraries_, luid, roots = roots_, workloads = workloads_] {
-                         return std::make_unique<UsageProbe>(libraries, luid, roots, workloads);
+                       [libraries = libraries_, luid, with_processes = with_processes_] {
+                         return std::make_unique<UsageProbe>(libraries, luid, with_processes);
                        },
-                       Lane::background});
+                       Lane::background,
+                       "busy time and memory use"});
   }
 
   Path libraries_;
-  Roots roots_;
-  WorkloadSettings workloads_;
+  bool with_processes_;
   std::shared_ptr<const Kernel> kernel_;
   std::map<Luid, Identity> identities_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_source(const Path& libraries, const Roots& roots,
-                                    const WorkloadSettings& workloads) {
-  return std::make_unique<WddmSource>(libraries, roots, workloads);
+std::vector<Collector> collectors(Flags& flags) {
+  const auto libraries = std::make_shared<Path>();  // empty for the system's own
+  flags.path("wddm.libraries", "A folder to take gdi32.dll, pdh.dll and atiadlxx.dll from",
+             *libraries);
+  const auto adl = [=] { return *libraries / "atiadlxx.dll"; };
+  return {{.name = "wddm",
+           .description = "Any vendor's GPU on Windows",
+           .make =
+               [=](const Context& context) {
+                 return std::make_unique<WddmSource>(*libraries, context.workloads.enabled);
+               },
+           .is_on_by_default = is_windows},
+          {.name = "adl",
+           .description = "AMD's power and sensors on Windows",
+           .make = [=](const Context& /*context*/) { return make_adl_source(adl()); },
+           .is_on_by_default = is_windows,
+           .needs_helper = true,
+           .signs =
+               [=](const Context& /*context*/) {
+                 return is_present(locate_library(adl())) ? "library" : "";
+               }}};
 }
 
 }  // namespace gputally::wddm

@@ -2,13 +2,10 @@
 // sources, so that a fault in AMD's library costs only its series.
 #pragma once
 
-#include "metrics/source.h"
+#include "collectors/collector.h"
 
 namespace gputally::wddm {
 
-// With `libraries` empty, they come from the system's folder.
-std::unique_ptr<Source> make_source(const Path& libraries, const Roots& roots,
-                                    const WorkloadSettings& workloads);
-std::unique_ptr<Source> make_adl_source(const Path& libraries);
+std::vector<Collector> collectors(Flags& flags);
 
 }  // namespace gputally::wddm

@@ -59,7 +59,7 @@ std::optional<Header> find_header(std::string_view text) {
   return std::nullopt;
 }
 
-struct Quantity {
+struct Measure {
   Metric family;
   double value;
 };
@@ -79,19 +79,19 @@ std::optional<double> parse_grouped(std::string_view digits, bool is_percent) {
   return parse_decimal(plain);
 }
 
-std::optional<Quantity> with_unit(double number, std::string_view unit) {
+std::optional<Measure> with_unit(double number, std::string_view unit) {
   static const std::map<std::string_view, double> bytes{
       {"B", 1},        {"byte", 1}, {"bytes", 1}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
       {"TiB", 0x1p40}, {"kB", 1e3}, {"KB", 1e3},  {"MB", 1e6},     {"GB", 1e9},     {"TB", 1e12}};
   static const std::map<std::string_view, double> per_second{{"s", 1},    {"ms", 1e3}, {"us", 1e6},
                                                              {"µs", 1e6}, {"μs", 1e6}, {"ns", 1e9}};
-  if (unit.empty()) return Quantity{plain_column, number};
-  if (unit == "%") return Quantity{ratio_column, number / 100};
-  if (per_second.contains(unit)) return Quantity{seconds_column, number / per_second.at(unit)};
-  if (bytes.contains(unit)) return Quantity{bytes_column, number * bytes.at(unit)};
+  if (unit.empty()) return Measure{plain_column, number};
+  if (unit == "%") return Measure{ratio_column, number / 100};
+  if (per_second.contains(unit)) return Measure{seconds_column, number / per_second.at(unit)};
+  if (bytes.contains(unit)) return Measure{bytes_column, number * bytes.at(unit)};
   const auto size = bytes.find(unit.substr(0, unit.size() - 2));
   if (!unit.ends_with("/s") || size == bytes.end()) return std::nullopt;
-  return Quantity{"gpu_shader_encoder_column_bytes_per_second", number * size->second};
+  return Measure{"gpu_shader_encoder_column_bytes_per_second", number * size->second};
 }
 
 // The comma-separated export leaves the percent sign off these.
@@ -109,8 +109,8 @@ std::string_view without_wide_spaces(std::string_view unit) {
 }
 
 // Empty for a cell that holds no figure, or one in a unit that we do not know.
-std::optional<Quantity> parse_cell(std::string_view cell, std::string_view column,
-                                   std::size_t line) {
+std::optional<Measure> parse_cell(std::string_view cell, std::string_view column,
+                                  std::size_t line) {
   const auto refuse_number = [&] {
     refuse("line {}: '{}' is not a number such as 1,234.5; export it with English number formats",
            line, shortened(cell));

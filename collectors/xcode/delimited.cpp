@@ -1,5 +1,7 @@
 #include "collectors/xcode/delimited.h"
 
+#include <utility>
+
 #include "collectors/xcode/profile_limits.h"
 #include "host/text.h"
 

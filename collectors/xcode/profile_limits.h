@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::xcode {
 

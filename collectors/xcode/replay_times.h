@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collectors/xcode/archive.h"
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::xcode {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "metrics/reading.h"
+#include "model/reading.h"
 
 namespace gputally::xcode {
 

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "collectors/xcode/profile_limits.h"
-#include "host/child.h"
 #include "host/shared_library.h"
+#include "host/text.h"
 
 namespace gputally::xcode {
 namespace {
@@ -97,15 +97,15 @@ std::optional<double> lifetimes(const Profiler& profiler, void* profile, const s
 
 }  // namespace
 
-std::string analyze_traces(const Settings& settings, const TraceJob& job) {
-  end_this_process_after(settings.trace_timeout);
-  const Profiler profiler(settings.trace_library);
+std::string analyze_traces(const Path& library, const std::vector<std::string>& arguments) {
+  const unsigned generation = parse_integer<unsigned>(arguments.at(0)).value_or(0);
+  const Profiler profiler(library);
   if (!profiler.initialize(nullptr, 0, nullptr, 0)) refuse("agxps_initialize failed");
 
   std::array<EventKind, 3> kinds{{{"kick", true}, {"esl_clique", true}, {"work_clique", false}}};
-  for (const auto& file : job.files) {
-    const auto bytes = read_whole(file, max_trace_mib);
-    void* profile = parse_trace(profiler, job.generation, bytes);
+  for (const auto& file : std::span(arguments).subspan(1)) {
+    const auto bytes = read_whole(to_path(file), max_trace_mib);
+    void* profile = parse_trace(profiler, generation, bytes);
     for (auto& kind : kinds) {
       const auto prefix = "agxps_aps_profile_data_get_" + kind.name;
       const Count count_of = profiler.library.require((prefix + "s_num").c_str());
@@ -118,10 +118,10 @@ std::string analyze_traces(const Settings& settings, const TraceJob& job) {
   }
   std::string lines;
   for (const auto& [name, is_timed, count, nanoseconds] : kinds) {
-    lines += fmt::format("\nresult {} {} {}", name, count,
+    lines += fmt::format("{} {} {}\n", name, count,
                          is_timed ? fmt::format("{}", nanoseconds / 1e9) : "");
   }
-  return lines + "\n";
+  return lines;
 }
 
 }  // namespace gputally::xcode

@@ -4,6 +4,7 @@
 #include "collectors/xcode/folder.h"
 #include "collectors/xcode/profile_limits.h"
 #include "collectors/xcode/stream_data.h"
+#include "collectors/xcode/trace_child.h"
 #include "collectors/xcode/trace_parent.h"
 
 namespace gputally::xcode {
@@ -23,7 +24,7 @@ struct Profile {
 Reading refusal(const std::string& name, const std::string& reason) {
   Reading facts;
   facts.gauge("gpu_shader_profile_error", {name}, 1);
-  facts.missing({"profile " + name, Cause::garbled, reason});
+  facts.missing({Quantity::other, "profile " + name, Cause::garbled, reason});
   return facts;
 }
 
@@ -58,19 +59,22 @@ Profile parse_profile(const std::string& name, const Found& found) {
 
 class FolderProbe : public Probe {
  public:
-  explicit FolderProbe(Settings settings) : settings_(std::move(settings)) {}
+  FolderProbe(Settings settings, std::shared_ptr<Launcher> launcher)
+      : settings_(std::move(settings)), launcher_(std::move(launcher)) {}
 
   void read(Depth /*depth*/, Reading& out) override {
     const Instant deadline = after(Clock::now(), work_per_reading);
     try {
       refresh(find_profiles(settings_.profiles), deadline, out);
     } catch (const std::runtime_error& error) {
-      return out.missing({settings_.profiles.string(), Cause::failed, error.what()});
+      return out.missing(
+          {Quantity::other, settings_.profiles.string(), Cause::failed, error.what()});
     }
-    if (settings_.reads_traces) analyze(deadline);
+    if (settings_.reads_traces && launcher_) analyze(deadline, out);
     for (const auto& [name, profile] : profiles_) {
       out.gauges.insert(out.gauges.end(), profile.facts.gauges.begin(), profile.facts.gauges.end());
-      out.notes.insert(out.notes.end(), profile.facts.notes.begin(), profile.facts.notes.end());
+      out.absences.insert(out.absences.end(), profile.facts.absences.begin(),
+                          profile.facts.absences.end());
     }
   }
 
@@ -94,8 +98,8 @@ class FolderProbe : public Probe {
     for (const auto& [name, found] : present) {
       if (profiles_.contains(name) || Clock::now() > deadline) continue;
       if (count >= max_profiles)
-        return out.missing(
-            {"further profiles", Cause::failed, fmt::format("there are over {}", max_profiles)});
+        return out.missing({Quantity::other, "further profiles", Cause::failed,
+                            fmt::format("there are over {}", max_profiles)});
       Profile& profile = profiles_[name] = parse_profile(name, found);
       if (profile.facts.gauges.size() > 1 && series + profile.facts.gauges.size() > max_series) {
         profile = {found.version,
@@ -107,36 +111,66 @@ class FolderProbe : public Probe {
     }
   }
 
-  // One child at a time.
-  void analyze(Instant deadline) {
+  // One helper at a time.
+  void analyze(Instant deadline, Reading& out) {
+    const auto count_restart = [&](std::string_view cause, bool is_one) {
+      out.happened("gputally_helper_restarts_total", {"xcode", cause}, is_one ? 1 : 0);
+    };
     const auto finish = [&](const std::string& name, Profile& profile) {
-      if (profile.analysis && profile.analysis->finish_by(deadline, name, profile.facts))
-        profile.analysis.reset();
-      return !profile.analysis;
+      if (!profile.analysis) return true;
+      if (!profile.analysis->finish_by(deadline, name, profile.facts)) return false;
+      count_restart("crash", profile.analysis->failure() == Cause::crashed);
+      count_restart("hang", profile.analysis->failure() == Cause::overdue);
+      profile.analysis.reset();
+      return true;
     };
     for (auto& [name, profile] : profiles_) {
       if (!finish(name, profile)) return;
     }
     for (auto& [name, profile] : profiles_) {
       if (profile.unread_traces.empty()) continue;
-      profile.analysis = std::make_unique<TraceAnalysis>(settings_, profile.generation,
-                                                         std::exchange(profile.unread_traces, {}));
+      try {
+        profile.analysis = std::make_unique<TraceAnalysis>(
+            launcher_, settings_.trace_timeout, profile.generation, profile.unread_traces);
+      } catch (const std::runtime_error& error) {
+        return out.missing({Quantity::other, "traces", Cause::failed, error.what()});
+      }
+      profile.unread_traces.clear();
       if (!finish(name, profile)) return;
     }
   }
 
   Settings settings_;
+  std::shared_ptr<Launcher> launcher_;
   std::map<std::string, Profile> profiles_;
   std::vector<std::string> crowded_out_;
 };
 
+std::unique_ptr<Source> make_source(const Settings& settings, const Context& context) {
+  return std::make_unique<FixedSource>(std::vector<Device>{
+      {.open = [=] { return std::make_unique<FolderProbe>(settings, context.launcher); },
+       .lane = Lane::background,
+       .subject = "Xcode profiles"}});
+}
+
 }  // namespace
 
-std::unique_ptr<Source> make_source(const Settings& settings) {
-  if (settings.profiles.empty()) return nullptr;
-  return std::make_unique<FixedSource>(
-      std::vector<Device>{{.open = [settings] { return std::make_unique<FolderProbe>(settings); },
-                           .lane = Lane::background}});
+Collector collector(Flags& flags) {
+  const auto settings = std::make_shared<Settings>();
+  flags.path("xcode.profiles", "Folder of Xcode GPU profiles and Counters exports",
+             settings->profiles);
+  flags.toggle("xcode.traces", "Also read shader traces, with Xcode's own library",
+               settings->reads_traces);
+  flags.path("xcode.trace-library", "Xcode's GTShaderProfiler", settings->trace_library);
+  flags.duration("xcode.trace-timeout", "Time limit for one profile's traces",
+                 settings->trace_timeout, Seconds{0.1}, Seconds{3600});
+  return {.name = "xcode",
+          .description = "Xcode's shader profiles, where --xcode.profiles is given",
+          .make = [=](const Context& context) { return make_source(*settings, context); },
+          .has_input = [=] { return !settings->profiles.empty(); },
+          .tasks = {{trace_task, "", [=](const std::vector<std::string>& arguments) {
+                       return analyze_traces(settings->trace_library, arguments);
+                     }}}};
 }
 
 }  // namespace gputally::xcode

@@ -1,7 +1,7 @@
 // The xcode collector: shader statistics from a folder of Xcode's GPU profiles, on any system.
 #pragma once
 
-#include "metrics/source.h"
+#include "collectors/collector.h"
 
 namespace gputally::xcode {
 
@@ -14,6 +14,6 @@ struct Settings {
   Seconds trace_timeout{60};
 };
 
-std::unique_ptr<Source> make_source(const Settings& settings);
+Collector collector(Flags& flags);
 
 }  // namespace gputally::xcode

@@ -10,7 +10,7 @@ add_library(gputally::session ALIAS gputally_session)
 set_target_properties(gputally_session PROPERTIES EXPORT_NAME session OUTPUT_NAME gputally
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(gputally_session PUBLIC prometheus-cpp::core
-                                       PRIVATE gputally_collectors gputally_sampling)
+                                       PRIVATE gputally_collectors gputally_runtime)
 # A thread that is stuck in a driver may outlive the last monitor.
 target_link_options(gputally_session PRIVATE LINKER:-z,nodelete)
 

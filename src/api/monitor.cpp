@@ -1,25 +1,21 @@
-#include <algorithm>
-
 #include "api/sampling.h"
 #include "collectors/collectors.h"
 
 namespace gputally {
 namespace {
 
-CollectorSettings settings_of(const MonitorOptions& options) {
-  const auto known = collectors();
-  for (const auto& entry : options.collectors) {
-    if (std::none_of(known.begin(), known.end(),
-                     [&](const auto& one) { return one.name == entry.first; }))
-      throw std::invalid_argument("there is no collector '" + entry.first + "'");
-  }
-  CollectorSettings settings{.enabled = options.collectors, .demo = options.demo};
-  settings.enabled.emplace("perfdata", false);
-  settings.roots.sysfs = options.sysfs;
-  settings.roots.procfs = options.procfs;
-  settings.workloads.enabled = options.workloads;
-  settings.nvml_library = options.nvml_library;
-  return settings;
+void set_flags(const MonitorOptions& options, Collectors& collectors) {
+  Flags& flags = collectors.flags();
+  const auto toggle = [&](const std::string& name, bool is_on) {
+    flags.set(name, is_on ? "true" : "false");
+  };
+  toggle("collector.perfdata", false);
+  for (const auto& [name, is_on] : options.collectors) toggle("collector." + name, is_on);
+  toggle("demo", options.demo);
+  toggle("workloads.enabled", options.workloads);
+  flags.set("path.sysfs", options.sysfs.string());
+  flags.set("path.procfs", options.procfs.string());
+  flags.set("nvml.library", options.nvml_library);
 }
 
 Policy policy_of(const MonitorOptions& options) {
@@ -30,15 +26,19 @@ Policy policy_of(const MonitorOptions& options) {
 
 }  // namespace
 
-Monitor::Monitor(const MonitorOptions& options)
-    : sampling_(
-          std::make_shared<Sampling>(make_sources(settings_of(options)), policy_of(options))) {}
+Monitor::Monitor(const MonitorOptions& options) {
+  Collectors collectors;
+  set_flags(options, collectors);
+  const Context context = collectors.make_context(false);
+  sampling_ = std::make_shared<Sampling>(collectors.enabled_sources(context), policy_of(options),
+                                         context.processes);
+}
 
 std::vector<GpuInfo> Monitor::gpus() const {
   std::vector<GpuInfo> list;
-  for (const auto& [id, gpu] : sampling_->snapshot()) {
-    list.push_back({id, gpu.info("model"), gpu.info("vendor"), gpu.info("driver"),
-                    gpu.info("driver_version"), gpu.info("uuid")});
+  for (const DeviceView& gpu : sampling_->view().gpus) {
+    const Identity& is = gpu.identity;
+    list.push_back({is.gpu, is.model, is.vendor, is.driver, is.driver_version, is.uuid});
   }
   return list;
 }

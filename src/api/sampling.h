@@ -1,23 +1,24 @@
-// What a monitor shares with its sessions: the running sampler. Any thread.
+// What a monitor shares with its sessions: the runtime. Any thread.
 #pragma once
 
 #include "gputally/session.h"
-#include "sampling/snapshot.h"
+#include "runtime/runtime.h"
 
 namespace gputally {
 
 class Sampling : public prometheus::Collectable {
  public:
-  Sampling(std::vector<NamedSource> sources, const Policy& policy);
+  // There is no program of ours to start as a helper, so vendors' libraries run in this process.
+  Sampling(std::vector<SourceRecipe> sources, const Policy& policy,
+           std::shared_ptr<ProcessTable> processes);
 
   std::vector<prometheus::MetricFamily> Collect() const override;
-  Snapshot snapshot(std::string_view only_gpu = {}) const {
-    return take_snapshot(sampler_, only_gpu);
+  View view(const std::string& only_gpu = {}) const {
+    return runtime_.scrape({.only_gpu = only_gpu});
   }
 
  private:
-  std::shared_ptr<OwnMetrics> own_metrics_ = std::make_shared<OwnMetrics>();
-  mutable Sampler sampler_;
+  mutable Runtime runtime_;
 };
 
 }  // namespace gputally

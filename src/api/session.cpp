@@ -19,15 +19,15 @@ class Session::State {
   bool is_closed();
 
  private:
-  // The ledger forgets a GPU that is away for long, and then starts its totals again.
+  // The engine forgets a GPU that is away for long, and then starts its totals again.
   struct RisingTotal {
-    std::optional<double> advance(std::optional<double> from_ledger);
+    std::optional<double> advance(std::optional<double> from_engine);
     double last = 0;
     double carried = 0;
   };
 
-  GpuSnapshot read() const;
-  Totals totals_of(const GpuSnapshot& gpu);
+  DeviceView read() const;
+  Totals totals_of(const DeviceView& gpu);
 
   std::mutex mutex_;
   std::shared_ptr<Sampling> sampling_;  // null when closed
@@ -38,19 +38,20 @@ class Session::State {
   std::optional<double> utilization_;
 };
 
-std::optional<double> Session::State::RisingTotal::advance(std::optional<double> from_ledger) {
-  if (!from_ledger) return std::nullopt;
-  if (*from_ledger < last) carried += last;
-  last = *from_ledger;
+std::optional<double> Session::State::RisingTotal::advance(std::optional<double> from_engine) {
+  if (!from_engine) return std::nullopt;
+  if (*from_engine < last) carried += last;
+  last = *from_engine;
   return carried + last;
 }
 
-GpuSnapshot Session::State::read() const {
+DeviceView Session::State::read() const {
   if (!sampling_) throw SessionClosed();
-  return std::move(sampling_->snapshot(gpu_)[gpu_]);
+  View view = sampling_->view(gpu_);
+  return view.gpus.empty() ? DeviceView{} : std::move(view.gpus.front());
 }
 
-Session::State::Totals Session::State::totals_of(const GpuSnapshot& gpu) {
+Session::State::Totals Session::State::totals_of(const DeviceView& gpu) {
   return {busy_.advance(gpu.value("gpu_busy_seconds_total")),
           idle_.advance(gpu.value("gpu_idle_seconds_total"))};
 }
@@ -67,8 +68,8 @@ Session::State::Totals Session::State::totals() {
 
 std::optional<double> Session::State::utilization() {
   const std::lock_guard lock(mutex_);
-  const GpuSnapshot gpu = read();
-  const Totals now = gpu.is_up() ? totals_of(gpu) : Totals{};
+  const DeviceView gpu = read();
+  const Totals now = gpu.status == GpuStatus::down ? Totals{} : totals_of(gpu);
   const Totals before = std::exchange(baseline_, now);
   if (!now.busy || !now.idle || !before.busy || !before.idle) return utilization_ = std::nullopt;
   const double busy = *now.busy - *before.busy;
@@ -102,7 +103,7 @@ std::optional<std::uint64_t> as_bytes(std::optional<double> value) {
 }  // namespace
 
 Session Monitor::open(const std::string& id) const {
-  if (id.empty() || sampling_->snapshot(id).empty())
+  if (id.empty() || sampling_->view(id).gpus.empty())
     throw std::out_of_range("there is no GPU '" + id + "'");
   return Session(new Session::State(sampling_, id));
 }

@@ -7,31 +7,32 @@
 #include <thread>
 
 #include "cli/exporter.h"
-#include "exposition/reference.h"
+#include "helper/task.h"
 #include "host/log.h"
 #include "host/signals.h"
+#include "host/thread.h"
 #include "http/health_check.h"
+#include "http/security/security.h"
 #include "http/server.h"
-#include "report/doctor.h"
-#include "report/status_page.h"
-#include "security/security.h"
+#include "outputs/doctor/doctor.h"
+#include "outputs/prometheus/reference.h"
+#include "outputs/status/status_page.h"
+#include "workloads/hidden_processes.h"
 
 namespace gputally {
 namespace {
 
 constexpr Seconds longest_stop{0.6};
-
-void hint_if_no_gpu(Sampler& sampler) {
-  if (sampler.wait_for_discovery(after(Clock::now(), longest_discovery)) && !sampler.has_gpus()) {
-    log_line(LogLevel::warn, "no GPU found; run with --demo to see a simulated machine");
-  }
-}
+// Enough for a helper to be replaced twice, or for a long line of GPUs.
+constexpr Seconds longest_priming{45};
+constexpr Seconds longest_task{60};
 
 // Running destructors under a stuck thread is not safe, and waiting for it may take for ever.
 void stop_or_exit(
-    Sampler& sampler, const std::function<void()>& stop_rest = [] {}) {
+    Runtime& runtime, const std::function<void()>& stop_rest = [] {}) {
   auto stopped = std::async(std::launch::async, [&] {
-    const bool all_ended = sampler.stop(longest_stop);
+    name_this_thread("stop");
+    const bool all_ended = runtime.stop(longest_stop);
     stop_rest();
     return all_ended;
   });
@@ -40,19 +41,22 @@ void stop_or_exit(
   }
 }
 
-void serve(const Options& options) {
+void serve(const Options& options, const Collectors& collectors) {
   catch_stop_requests();
   const auto guard = options.web_config.empty() ? nullptr : load_guard(options.web_config);
   void* const tls = guard ? guard->tls_context() : nullptr;
-  Exporter exporter(options);
-  const Routes routes(
-      {.metrics_path = options.metrics_path,
-       .scrape =
-           [&](Format format, std::optional<Seconds> patience) {
-             return exporter.page(format, patience.value_or(read_deadline));
-           },
-       .is_ready = [&] { return exporter.sampler().is_ready(); },
-       .status_page = [&] { return status_page(exporter.sampler(), options.metrics_path); }});
+  Exporter exporter(options, collectors);
+  const Routes routes({.metrics_path = options.metrics_path,
+                       .scrape =
+                           [&](Format format, std::optional<Seconds> patience) {
+                             return exporter.page(format, patience.value_or(read_deadline));
+                           },
+                       .is_ready = [&] { return exporter.runtime().is_ready(); },
+                       .status_page =
+                           [&] {
+                             return status_page(exporter.runtime().scrape({.wants_trends = true}),
+                                                options.metrics_path);
+                           }});
   const auto requests = [&](int status) -> prometheus::Counter& {
     return exporter.own_metrics().counter("gputally_http_requests_total", std::to_string(status));
   };
@@ -68,12 +72,10 @@ void serve(const Options& options) {
     log_line(LogLevel::info, "gputally {} listening on {}://{}{}", version,
              tls == nullptr ? "http" : "https", address.text(), options.metrics_path);
   }
-  std::thread hint([&] { hint_if_no_gpu(exporter.sampler()); });
 
   wait_for_stop_request();
-  stop_or_exit(exporter.sampler(), [&] {
+  stop_or_exit(exporter.runtime(), [&] {
     log_line(LogLevel::info, "stopping");
-    hint.join();
     server.reset();
   });
 }
@@ -84,33 +86,42 @@ void healthcheck(const Options& options) {
 }
 
 // Values that come from counters need two readings.
-void prime(Sampler& sampler, const Policy& policy) {
-  hint_if_no_gpu(sampler);
-  sampler.wait_for_first_readings();
-  if (sampler.has_gpus()) {
-    std::this_thread::sleep_for(
-        std::clamp(policy.tick_interval, Worker::freshness + Seconds{0.05}, Seconds{1}));
-  }
+void prime(Runtime& runtime, const Policy& policy) {
+  const Instant deadline = after(Clock::now(), longest_priming);
+  runtime.wait_until_primed(longest_priming);
+  if (!runtime.has_gpus()) return;
+  std::this_thread::sleep_for(
+      std::clamp(policy.tick_interval, policy.freshness + Seconds{0.05}, Seconds{1}));
+  runtime.wait_until_primed(deadline - Clock::now());
 }
 
-void snapshot(const Options& options) {
-  Exporter exporter(options);
-  prime(exporter.sampler(), options.policy);
+void snapshot(const Options& options, const Collectors& collectors) {
+  Exporter exporter(options, collectors);
+  prime(exporter.runtime(), options.policy);
   print(exporter.page(Format::text, read_deadline));
-  stop_or_exit(exporter.sampler());
+  stop_or_exit(exporter.runtime());
 }
 
-void doctor(const Options& options) {
+void doctor(const Options& options, const Collectors& collectors) {
   if (options.log.level != LogLevel::debug) log_sink = nullptr;  // the report says it all
-  Exporter exporter(options);
-  prime(exporter.sampler(), options.policy);
-  Diagnosis diagnosis = diagnose(exporter.sampler());
-  if (!is_macos && !is_windows && !options.collectors.demo) {
-    if (auto finding = diagnose_procfs(options.collectors.roots.procfs))
-      diagnosis.host.push_back(std::move(*finding));
+  Exporter exporter(options, collectors);
+  prime(exporter.runtime(), options.policy);
+  const View view = exporter.runtime().scrape();
+  std::vector<Missing> host;
+  if (!is_macos && !is_windows && !collectors.is_demo()) {
+    if (auto why = why_processes_are_hidden(exporter.context().roots.procfs))
+      host.push_back(std::move(*why));
   }
-  print(options.as_json ? doctor_json(diagnosis, version) : doctor_text(diagnosis));
-  stop_or_exit(exporter.sampler());
+  print(options.as_json ? doctor_json(view, host, version) : doctor_text(view, host));
+  stop_or_exit(exporter.runtime());
+}
+
+void run_task(const Options& options, const Collectors& collectors) {
+  HelperTask task(collectors.make_context(true).launcher, options.task_collector, {options.task},
+                  longest_task);
+  const auto outcome = task.wait_until(Instant::max()).value();
+  if (outcome.failure) throw std::runtime_error(outcome.text);
+  print(outcome.text);
 }
 
 }  // namespace
@@ -121,15 +132,13 @@ void print(std::string_view text) {
   }
 }
 
-void run_command(const Options& options) {
+void run_command(const Options& options, const Collectors& collectors) {
   switch (options.command) {
-    case Command::serve: return serve(options);
-    case Command::snapshot: return snapshot(options);
-    case Command::doctor: return doctor(options);
+    case Command::serve: return serve(options, collectors);
+    case Command::snapshot: return snapshot(options, collectors);
+    case Command::doctor: return doctor(options, collectors);
     case Command::healthcheck: return healthcheck(options);
-    case Command::shader_trace:
-      return print(xcode::analyze_traces(options.collectors.xcode, options.trace_job));
-    case Command::gl_counters: return print(describe_gl_counters());
+    case Command::task: return run_task(options, collectors);
     case Command::metrics: return print(metrics_reference());
   }
 }

@@ -1,25 +1,28 @@
-// The sampler and the exporter's own metrics, put together as one page. Any thread.
+// The runtime and the exporter's own metrics, put together as one page. Any thread.
 #pragma once
 
 #include <atomic>
 
 #include "cli/options.h"
-#include "exposition/page_writer.h"
-#include "sampling/sampler.h"
+#include "outputs/prometheus/own_metrics.h"
+#include "outputs/prometheus/page_writer.h"
+#include "runtime/runtime.h"
 
 namespace gputally {
 
 class Exporter {
  public:
-  explicit Exporter(const Options& options);
+  Exporter(const Options& options, const Collectors& collectors);
 
   std::string page(Format format, Seconds patience);
-  Sampler& sampler() { return sampler_; }
-  OwnMetrics& own_metrics() { return *own_metrics_; }
+  const Context& context() const { return context_; }
+  Runtime& runtime() { return runtime_; }
+  OwnMetrics& own_metrics() { return own_metrics_; }
 
  private:
-  std::shared_ptr<OwnMetrics> own_metrics_ = std::make_shared<OwnMetrics>();
-  Sampler sampler_;
+  OwnMetrics own_metrics_;
+  Context context_;
+  Runtime runtime_;
   std::atomic<std::size_t> last_page_bytes_ = 0;
 };
 

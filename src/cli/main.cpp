@@ -4,17 +4,25 @@
 #include "host/log.h"
 #include "host/process.h"
 #include "host/signals.h"
+#include "runtime/helper_main.h"
 
 int main(int argc, char** argv) {
   using namespace gputally;
   tune_process();
+  const std::span<const char* const> arguments(argv, static_cast<std::size_t>(argc));
+  Collectors collectors;
+  if (is_helper(arguments)) {
+    run_helper(arguments,
+               {[&](const Briefing& briefing) { return collectors.make_source(briefing); },
+                [&](const Briefing& briefing) { return collectors.run_task(briefing); }});
+  }
   return run_program([&] {
     try {
       start_logging({});
-      const auto parsed = parse_options({argv, static_cast<std::size_t>(argc)});
+      const auto parsed = parse_options(arguments, collectors);
       if (const auto* options = std::get_if<Options>(&parsed)) {
         start_logging(options->log);
-        run_command(*options);
+        run_command(*options, collectors);
       } else {
         print(std::get<Answer>(parsed).text);
       }

@@ -8,15 +8,14 @@
 
 #include "cli/logging.h"
 #include "collectors/collectors.h"
-#include "collectors/xcode/trace_child.h"
+#include "engine/policy.h"
 #include "http/listen_address.h"
-#include "sampling/policy.h"
 
 namespace gputally {
 
 extern const char* const version;
 
-enum class Command { serve, snapshot, doctor, healthcheck, metrics, gl_counters, shader_trace };
+enum class Command { serve, snapshot, doctor, healthcheck, metrics, task };
 
 struct Options {
   Command command = Command::serve;
@@ -24,10 +23,10 @@ struct Options {
   std::string metrics_path = "/metrics";
   Path web_config;  // empty for none
   Policy policy;
-  CollectorSettings collectors;
   LogSettings log;
   bool as_json = false;
-  xcode::TraceJob trace_job;
+  std::string task_collector;  // whose command it is, for Command::task
+  std::string task;
 };
 
 // The help or the version, to print instead of running.
@@ -35,7 +34,9 @@ struct Answer {
   std::string text;
 };
 
+// Also sets the collectors' flags.
 // Throws std::runtime_error, naming the flag, variable or key and what is wrong with it.
-std::variant<Options, Answer> parse_options(std::span<const char* const> arguments);
+std::variant<Options, Answer> parse_options(std::span<const char* const> arguments,
+                                            Collectors& collectors);
 
 }  // namespace gputally

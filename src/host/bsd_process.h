@@ -3,7 +3,9 @@
 
 #include <libproc.h>
 
-#include "host/workload.h"
+#include <optional>
+
+#include "host/pid.h"
 
 namespace gputally {
 

@@ -17,8 +17,9 @@ struct ProcessUsage {
 
 ProcessUsage process_usage();
 
-// The part of it that each system gives in its own way.
-void add_memory_and_descriptors(ProcessUsage& usage);
+// The parts of it that each system gives in its own way.
+void add_memory(ProcessUsage& usage);
+std::optional<double> count_descriptors();
 
 std::string own_executable();
 

@@ -19,6 +19,8 @@ std::optional<double> pages_to_bytes(std::string_view pages) {
   return *count * static_cast<double>(::sysconf(_SC_PAGESIZE));
 }
 
+}  // namespace
+
 std::optional<double> count_descriptors() {
   struct stat folder {};
   static const Descriptor held = open_to_read("/proc/self/fd");
@@ -30,18 +32,13 @@ std::optional<double> count_descriptors() {
   return static_cast<double>(names.size()) - 1;  // less the listing's own
 }
 
-}  // namespace
-
-void add_memory_and_descriptors(ProcessUsage& usage) {
-  usage.open_descriptors = count_descriptors();
+void add_memory(ProcessUsage& usage) {
   static const Descriptor file = open_to_read("/proc/self/statm");
   std::array<char, 128> buffer{};
   read_from_start(file, std::span(buffer).first(buffer.size() - 1));
-  const std::string_view statm = buffer.data();
-  if (const auto pages = split(statm, " "); pages.size() >= 2) {
-    usage.virtual_bytes = pages_to_bytes(pages[0]);
-    usage.resident_bytes = pages_to_bytes(pages[1]);
-  }
+  std::string_view statm = buffer.data();
+  usage.virtual_bytes = pages_to_bytes(take_piece(statm, ' '));
+  usage.resident_bytes = pages_to_bytes(take_piece(statm, ' '));
 }
 
 std::string own_executable() { return "/proc/self/exe"; }

@@ -8,9 +8,11 @@
 
 namespace gputally {
 
-void add_memory_and_descriptors(ProcessUsage& usage) {
-  usage.open_descriptors =
-      static_cast<double>(list_names("/dev/fd").size()) - 1;  // less the listing's own
+std::optional<double> count_descriptors() {
+  return static_cast<double>(list_names("/dev/fd").size()) - 1;  // less the listing's own
+}
+
+void add_memory(ProcessUsage& usage) {
   proc_taskinfo task{};
   if (::proc_pidinfo(::getpid(), PROC_PIDTASKINFO, 0, &task, sizeof task) != sizeof task) return;
   usage.resident_bytes = static_cast<double>(task.pti_resident_size);

@@ -10,8 +10,8 @@
 namespace gputally {
 
 ProcessUsage process_usage() {
-  ProcessUsage usage;
-  add_memory_and_descriptors(usage);
+  ProcessUsage usage{.open_descriptors = count_descriptors()};
+  add_memory(usage);
   if (timespec cpu{}; ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu) == 0) {
     usage.cpu_seconds = static_cast<double>(cpu.tv_sec) + static_cast<double>(cpu.tv_nsec) / 1e9;
   }

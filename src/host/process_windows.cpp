@@ -12,6 +12,20 @@
 
 namespace gputally {
 
+void add_memory(ProcessUsage& usage) {
+  PROCESS_MEMORY_COUNTERS memory{};
+  if (!::GetProcessMemoryInfo(::GetCurrentProcess(), &memory, sizeof memory)) return;
+  usage.resident_bytes = static_cast<double>(memory.WorkingSetSize);
+  usage.virtual_bytes = static_cast<double>(memory.PagefileUsage);
+}
+
+std::optional<double> count_descriptors() {
+  DWORD handles = 0;
+  if (!::GetProcessHandleCount(::GetCurrentProcess(), &handles) || handles == 0)
+    return std::nullopt;
+  return handles;
+}
+
 ProcessUsage process_usage() {
   ProcessUsage usage;
   HANDLE self = ::GetCurrentProcess();
@@ -20,12 +34,8 @@ ProcessUsage process_usage() {
     const auto ticks = std::bit_cast<std::uint64_t>(kernel) + std::bit_cast<std::uint64_t>(user);
     usage.cpu_seconds = static_cast<double>(ticks) / 1e7;
   }
-  if (PROCESS_MEMORY_COUNTERS memory{}; ::GetProcessMemoryInfo(self, &memory, sizeof memory)) {
-    usage.resident_bytes = static_cast<double>(memory.WorkingSetSize);
-    usage.virtual_bytes = static_cast<double>(memory.PagefileUsage);
-  }
-  if (DWORD handles = 0; ::GetProcessHandleCount(self, &handles) && handles > 0)
-    usage.open_descriptors = handles;
+  add_memory(usage);
+  usage.open_descriptors = count_descriptors();
   return usage;
 }
 

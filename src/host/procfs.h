@@ -2,11 +2,11 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
 #include <vector>
 
-#include "host/time.h"
-#include "host/workload.h"
+#include "host/file.h"
+#include "host/pid.h"
 
 namespace gputally {
 
@@ -15,17 +15,11 @@ struct ProcessEntry {
   std::uint64_t inode;  // of its folder: a new process with an old pid has another
 };
 
-struct ProcessList {
-  Path procfs;
-  Instant time;
-  std::string census;
-  std::vector<ProcessEntry> entries;
-};
+// Sorted by pid.
+std::vector<ProcessEntry> list_processes(const Path& procfs);
 
-// The list that follows `previous`. Listing is dear, so it may be one that another search has just
-// made, or the same again while no process has started or ended.
-std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant now,
-                                                  const ProcessList* previous);
+// A text that changes whenever a process starts or ends; empty where that cannot be told.
+std::string take_census(const Path& procfs);
 
 struct OpenFile {
   std::string_view descriptor;

@@ -3,8 +3,9 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <mutex>
+#include <memory>
 
 #include "host/procfs.h"
 #include "host/text.h"
@@ -24,6 +25,8 @@ std::error_code for_each_numbered(const std::string& path, Visit visit) {
   return {};
 }
 
+}  // namespace
+
 // The number of threads and the newest pid, or "". That pid is of the reader's namespace, so it
 // tells nothing about another's /proc. gVisor always gives 0.
 std::string take_census(const Path& procfs) {
@@ -34,31 +37,17 @@ std::string take_census(const Path& procfs) {
   return load.ends_with(" 0") ? "" : load.substr(load.find('/') + 1);
 }
 
-}  // namespace
-
-std::shared_ptr<const ProcessList> list_processes(const Path& procfs, Instant now,
-                                                  const ProcessList* previous) {
-  static std::mutex mutex;
-  static std::shared_ptr<const ProcessList> latest;
-  const std::lock_guard lock(mutex);
-  const auto is_younger_than = [&](Seconds age) {
-    return previous != nullptr && latest->procfs == procfs &&
-           std::chrono::abs(now - latest->time) < age;
-  };
-  if (is_younger_than(Seconds{0.25}) && latest->time > previous->time) return latest;
-  ProcessList list{procfs, now, take_census(procfs)};
-  if (is_younger_than(Seconds{30}) && !list.census.empty() && list.census == latest->census)
-    return latest;
-
+std::vector<ProcessEntry> list_processes(const Path& procfs) {
+  std::vector<ProcessEntry> entries;
   const auto error = for_each_numbered(procfs.string(), [&](int /*folder*/, const dirent& entry) {
-    if (const auto pid = parse_integer<std::uint32_t>(entry.d_name)) {
-      list.entries.push_back({Pid{*pid}, entry.d_ino});
-    }
+    if (const auto pid = parse_integer<std::uint32_t>(entry.d_name))
+      entries.push_back({Pid{*pid}, entry.d_ino});
   });
   if (error && error != std::errc::no_such_file_or_directory)
     throw std::system_error(error, procfs.string());
-  latest = std::make_shared<ProcessList>(std::move(list));
-  return latest;
+  std::sort(entries.begin(), entries.end(),
+            [](const auto& a, const auto& b) { return a.pid < b.pid; });
+  return entries;
 }
 
 std::error_code for_each_open_file(const Path& procfs, Pid pid,

@@ -11,16 +11,15 @@ RuntimePower::RuntimePower(const Path& device, Seconds usual_delay)
       usual_delay_(usual_delay) {}
 
 PowerState RuntimePower::read() {
-  watch_.look();
-  const auto contents = status_.read(watch_);
+  const auto contents = status_.read();
   const auto status = trim(contents.bytes);
   if (status == "suspended" || status == "suspending" || status == "resuming" ||
       status == "error") {
     return {.suspended = true};
   }
-  if (status == "unsupported" || trim(control_.read(watch_).bytes) != "auto") return {};
+  if (status == "unsupported" || trim(control_.read().bytes) != "auto") return {};
 
-  const auto delay_ms = parse_integer<int>(delay_ms_.read(watch_).bytes);
+  const auto delay_ms = parse_integer<int>(delay_ms_.read().bytes);
   if (!delay_ms) return {.autosuspend_delay = usual_delay_};
   if (*delay_ms < 0) return {};  // the kernel's way to say "never"
   return {.autosuspend_delay = std::chrono::milliseconds(*delay_ms)};

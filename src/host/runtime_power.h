@@ -23,7 +23,6 @@ class RuntimePower {
   PowerState read();
 
  private:
-  FolderWatch watch_;
   HeldFile status_;
   HeldFile control_;
   HeldFile delay_ms_;

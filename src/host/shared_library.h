@@ -4,7 +4,12 @@
 #include <stdexcept>
 #include <string>
 
+#include "host/file.h"
+
 namespace gputally {
+
+// The file that a name stands for, where that can be told without the loader.
+Path locate_library(const Path& name);
 
 class SharedLibrary {
  public:

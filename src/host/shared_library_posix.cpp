@@ -6,6 +6,8 @@
 
 namespace gputally {
 
+Path locate_library(const Path& name) { return name; }
+
 SharedLibrary::SharedLibrary(const std::string& name)
     : handle_(::dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
   if (handle_ != nullptr) return;

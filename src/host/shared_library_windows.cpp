@@ -5,7 +5,6 @@
 #include "host/win32.h"
 
 namespace gputally {
-namespace {
 
 // A bare name is never looked for in PATH, or beside the program.
 Path locate_library(const Path& name) {
@@ -16,8 +15,6 @@ Path locate_library(const Path& name) {
   Path older = program_files_folder() / "NVIDIA Corporation\\NVSMI" / name;
   return is_present(older) ? older : system;
 }
-
-}  // namespace
 
 SharedLibrary::SharedLibrary(const std::string& name)
     : handle_(::LoadLibraryExW(locate_library(to_path(name)).c_str(), nullptr,

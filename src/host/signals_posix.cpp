@@ -18,7 +18,10 @@ sigset_t stop_signals() {
 
 }  // namespace
 
-int run_program(const std::function<int()>& program) { return program(); }
+int run_program(const std::function<int()>& program) {
+  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, an ended child's pid could be reused unseen
+  return program();
+}
 
 void exit_now(int status) { std::_Exit(status); }
 

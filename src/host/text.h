@@ -21,6 +21,22 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::optional<std::string_view> find_value(std::string_view text, std::string_view key,
                                            std::string_view separators);
 
+// The text up to the separator, which is then dropped from `rest` too.
+constexpr std::string_view take_piece(std::string_view& rest, char separator) {
+  std::size_t end = 0;  // pieces are short, so a loop beats a call
+  while (end < rest.size() && rest[end] != separator) ++end;
+  const auto piece = rest.substr(0, end);
+  rest.remove_prefix(end < rest.size() ? end + 1 : end);
+  return piece;
+}
+
+// With no NUL, so that repair_utf8 would leave it as it is.
+constexpr bool is_ascii(std::string_view text) {
+  bool holds = true;
+  for (const char c : text) holds &= static_cast<signed char>(c) > 0;
+  return holds;
+}
+
 // Replaces NUL and each byte that is not part of valid UTF-8 with U+FFFD.
 std::string repair_utf8(std::string_view text);
 

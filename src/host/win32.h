@@ -6,7 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "host/workload.h"
+#include "host/file.h"
+#include "host/pid.h"
 
 namespace gputally {
 

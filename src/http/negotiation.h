@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
-#include "exposition/page_writer.h"
 #include "host/time.h"
+#include "outputs/prometheus/page_writer.h"
 
 namespace gputally {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "exposition/page_writer.h"
 #include "host/time.h"
+#include "outputs/prometheus/page_writer.h"
 
 namespace gputally {
 

@@ -3,27 +3,37 @@
 import contextlib
 import ctypes
 import os
-import re
 import resource
 import subprocess
 import time
 from pathlib import Path
 
 from support.harness import request
+from support.processes import children, status
 
 PROMETHEUS_HEADERS = {"Accept": "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5",
                       "Accept-Encoding": "gzip"}
 PAUSE_SECONDS = 0.3  # longer than gputally shares a read
 
 
+def with_helpers(program):
+    return [program.process.pid, *children(program.process.pid)]
+
+
 def cpu_seconds(program):
-    clock = ctypes.c_int()
-    assert ctypes.CDLL(None).clock_getcpuclockid(program.process.pid, ctypes.byref(clock)) == 0
-    return time.clock_gettime(clock.value)
+    """Helpers that have ended count too, in whole ticks of the kernel's clock."""
+    ended = sum(map(int, Path(f"/proc/{program.process.pid}/stat").read_text().rpartition(")")[2].split()[13:15]))
+    total = ended / os.sysconf("SC_CLK_TCK")
+    for pid in with_helpers(program):
+        clock = ctypes.c_int()
+        if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)) == 0:
+            total += time.clock_gettime(clock.value)
+    return total
 
 
 def rss_mib(program):
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{program.process.pid}/status").read_text())[1]) / 1024
+    """Pages that a helper shares with its parent count twice."""
+    return sum(int(status(pid, "VmRSS") or 0) for pid in with_helpers(program)) / 1024
 
 
 def series(program):

@@ -7,7 +7,21 @@
 #include <prometheus/gauge.h>
 #include <prometheus/registry.h>
 
-#include "metrics/labels.h"
+namespace {
+
+// The benchmark's label values hold no quote.
+prometheus::Labels parse_labels(const std::string& line) {
+  prometheus::Labels labels;
+  for (auto name = line.find('{'), equals = line.find("=\""); equals != std::string::npos;
+       equals = line.find("=\"", name)) {
+    const auto end = line.find('"', equals + 2);
+    labels[line.substr(name + 1, equals - name - 1)] = line.substr(equals + 2, end - equals - 2);
+    name = end + 1;
+  }
+  return labels;
+}
+
+}  // namespace
 
 int main(int count, char** arguments) {
   if (count != 3) return 1;
@@ -17,12 +31,10 @@ int main(int count, char** arguments) {
     if (line.starts_with('#')) continue;
     const auto name_end = line.find_first_of("{ ");
     const auto value_start = line.rfind(' ');
-    const auto labels = gputally::parse_labels(
-        name_end == value_start ? "" : line.substr(name_end + 1, value_start - name_end - 2));
     prometheus::BuildGauge()
         .Name(line.substr(0, name_end))
         .Register(*registry)
-        .Add({labels.begin(), labels.end()})
+        .Add(parse_labels(line))
         .Set(std::stod(line.substr(value_start)));
   }
   prometheus::Exposer exposer(arguments[1]);

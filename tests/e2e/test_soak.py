@@ -7,13 +7,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.measure import rss_mib
+from bench.measure import rss_mib, with_helpers
 from fakes.chaos import Chaos
-from support.harness import OPENMETRICS, Page, TestCase, eventually, main, parse_openmetrics, parse_text
+from support.harness import BUILD, OPENMETRICS, Page, TestCase, eventually, main, parse_openmetrics, parse_text
+from support.processes import thread_names
 
 SECONDS, SEED = float(os.environ.get("SOAK_SECONDS", 20)), int(os.environ.get("SOAK_SEED", 1))
-PHASE = 300  # seconds between two measurements at rest
+PHASE = min(300, SECONDS / 2)  # seconds between two measurements at rest
 SCRAPE_TIMEOUT = 10  # Prometheus's default
+MOST_READERS = 16  # threads: one for each probe and search that can be in a call
 SCRAPERS = [(OPENMETRICS | {"Accept-Encoding": "gzip"}, parse_openmetrics), ({}, parse_text),
             ({"X-Prometheus-Scrape-Timeout-Seconds": "1"}, parse_text)]
 
@@ -45,19 +47,25 @@ class Soak(TestCase):
         chaos.heal()
         eventually(lambda: (page := exporter.scrape()) and len(page.find("gpu_fan_speed_rpm")) == 4 and len(page.find("gpu_sm_active_seconds_total")) == 2
                    and all(sample.value for sample in page.find("gpu_up")) and not page.find("perfdata_events_total"), seconds=60)
-        counts = [[len(list(Path(f"/proc/{exporter.process.pid}/{kind}").iterdir())) for kind in ("task", "fd")] for _ in range(20) if not time.sleep(0.1)]
-        return *map(min, zip(*counts)), rss_mib(exporter)
+        pids = with_helpers(exporter)
+        self.assertEqual(len(pids), 2)
+        descriptors = min(sum(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in pids) for _ in range(20) if not time.sleep(0.1))
+        names = [name for pid in pids for name in thread_names(pid)]
+        self.assertLessEqual(names.count("reader"), MOST_READERS)
+        return len(names) - names.count("reader"), descriptors, round(rss_mib(exporter), 1)
 
     def test_every_scrape_is_right_and_nothing_grows(self):
         chaos, self.done, self.start = Chaos(self.folder, SEED), threading.Event(), time.monotonic()
         self.addCleanup(chaos.heal)
         phases = math.ceil(SECONDS / PHASE)
         with chaos.nvidia.exporter("--collector.perfdata", "--workloads.max-groups=16", interval="20ms") as exporter, ThreadPoolExecutor(3) as pool:
+            chaos.exporter_pid = exporter.process.pid
             rests = [self.at_rest(exporter, chaos)]
             scrapers = [pool.submit(self.scrape_until_done, exporter, *scraper) for scraper in SCRAPERS]
             try:
                 for _ in range(phases):
                     end = time.monotonic() + SECONDS / phases
+                    next(chaos.kill_helpers(0))
                     while time.monotonic() < end and not any(scraper.done() for scraper in scrapers):
                         chaos.step()
                         time.sleep(0.05)
@@ -66,6 +74,7 @@ class Soak(TestCase):
                 self.done.set()
             times, families = zip(*(scraper.result() for scraper in scrapers))
             self.assertIn("cannot read the GPU", exporter.log())
+            self.assertGreater(exporter.scrape().value("gputally_helper_restarts_total", source="nvml", cause="crash"), 0)
         print(f"{chaos.count} events, {sum(map(len, times))} scrapes, slowest by scraper {[round(max(each), 2) for each in times]} s\n"
               f"threads, descriptors and MiB at rest: {rests}")
         self.assertLess(max(map(max, times)), SCRAPE_TIMEOUT)
@@ -74,8 +83,11 @@ class Soak(TestCase):
             self.assertEqual(threads, rests[0][0])
             self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))
 
-        for _, _, rss in rests[4:]:  # workloads are remembered for two phases, and the heap nears its peak in a third
-            self.assertLess(rss, rests[3][2] + 0.5)
+        if BUILD.name == "release":  # sanitizers hold on to freed memory
+            self.assertLess(max(rss for *_, rss in rests), rests[0][2] + 6)
+            self.assertLess(rests[2][2], rests[1][2] + 2)
+            for *_, rss in rests[4:]:  # workloads are remembered for two phases, and the heap nears its peak in a third
+                self.assertLess(rss, rests[3][2] + 0.5)
 
 
 if __name__ == "__main__":

@@ -93,6 +93,7 @@ class Upsets(TestCase):
         with open(reader, "rb") as log:
             with self.logging_to(writer) as (_, shows):
                 eventually(lambda: shows(f'gpu_up{{gpu="{self.card.address}"}} 1'.encode()))
+                time.sleep(1.5)  # a line waits 0.5 s for room
                 log.read(backlog)
             self.assertRegex(log.read().decode(), r"(?s)log lines lost while nothing read them: \d.*stopping")
 

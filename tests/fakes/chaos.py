@@ -1,7 +1,10 @@
 """A machine whose GPUs hang, vanish, reset and return while programs come and go, by a seed."""
 
+import contextlib
 import itertools
+import os
 import random
+import signal
 import time
 
 from fakes.jvm import Jvm
@@ -9,6 +12,7 @@ from fakes.nvidia import NvidiaMachine
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
 from fakes.procfs import add_pod, add_process, end_process
 from fakes.sysfs import Card, write
+from support.processes import children
 
 
 class Chaos:
@@ -18,7 +22,7 @@ class Chaos:
         self.folder, self.random, self.pids = folder, random.Random(seed), itertools.count(5_000_000)
         self.nvidia = NvidiaMachine(folder, 2)
         self.cards = [Card(folder / "sys", number) for number in range(4)]
-        self.spells, self.count = {}, 0
+        self.spells, self.count, self.exporter_pid = {}, 0, None
 
     def hang(self, number):
         self.cards[number].hang("gpu_busy_percent")
@@ -40,12 +44,19 @@ class Chaos:
             yield 2
 
     def upset_nvidia(self, number):
-        key, answer = self.random.choice([("*", "hang"), ("*", "error 15"), ("TotalEnergyConsumption", 1), ("PcieReplayCounter", 0)])
+        key, answer = self.random.choice([("*", "hang"), ("*", "error 15"), ("*", "segfault"), ("TotalEnergyConsumption", 1),
+                                          ("PcieReplayCounter", 0)])
         self.nvidia.set({f"{number}.{key}": answer})
         try:
             yield self.random.uniform(0.5, 4)
         finally:
             self.nvidia.set({f"{number}.{key}": None})
+
+    def kill_helpers(self, number):
+        for helper in children(self.exporter_pid):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(helper, signal.SIGKILL)
+        yield self.random.uniform(1, 6)
 
     def run_client(self, number):
         pid, card, start = next(self.pids), self.cards[number % 4], time.monotonic()
@@ -84,7 +95,7 @@ class Chaos:
         now = time.monotonic()
         subject, kinds, many = self.random.choices(
             [("card", [self.hang, self.vanish, self.reset], 4), ("nvidia", [self.upset_nvidia], 2), ("client", [self.run_client], 12),
-             ("publisher", [self.run_publisher], 4), ("jvm", [self.run_jvm], 1)], [3, 1, 30, 10, 5])[0]
+             ("publisher", [self.run_publisher], 4), ("jvm", [self.run_jvm], 1), ("helper", [self.kill_helpers], 1)], [3, 1, 30, 10, 5, 1])[0]
         number, kind = self.random.randrange(many), self.random.choice(kinds)
         if (subject, number) not in self.spells:
             self.spells[subject, number] = now, kind(number)

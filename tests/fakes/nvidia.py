@@ -1,7 +1,9 @@
 """A machine with the fake NVIDIA driver. nvml/script.h explains the keys."""
 
+import time
+
 from fakes.sysfs import write
-from support.harness import BUILD, Exporter
+from support.harness import BUILD, IS_WINDOWS, Exporter
 
 MIB = 1 << 20
 H100 = {
@@ -40,7 +42,8 @@ class NvidiaMachine:
         for gpu in range(count):
             self.script |= {f"{gpu}.Address": "0000" + address(gpu).upper(), f"{gpu}.UUID": f"GPU-{gpu}",
                             f"system.Index.{address(gpu)}": gpu}
-        self.set({"system.Init": 1, "system.Count": count, "system.DriverVersion": "590.48.01"}
+        self.set({"system.Init": 1, "system.Count": count, "system.DriverVersion": "590.48.01",
+                  "system.BootedAtMs": 0 if IS_WINDOWS else max(round(time.monotonic() * 1000) - 1_000_000, 0)}
                  | {f"*.{key}": value for key, value in answers.items()})
 
     def set(self, answers):
@@ -58,9 +61,9 @@ class NvidiaMachine:
         return device
 
     def sessions(self):
-        """Each "init" and "shutdown" so far."""
+        """Each "init", "refusal" and "shutdown" so far."""
         log = self.folder / "nvml.log"
-        return log.read_text().split() if log.exists() else []
+        return [word for word in log.read_text().split() if word in ("init", "refusal", "shutdown")] if log.exists() else []
 
     def flags(self, symbols="all"):
         return [f"--nvml.library={library(symbols)}", f"--path.sysfs={self.folder}/sys",

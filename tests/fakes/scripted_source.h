@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "metrics/source.h"
+#include "model/source.h"
 
 namespace gputally::test {
 
@@ -32,12 +32,19 @@ inline Device scripted_device(const std::string& gpu, const Script& script) {
 
 class ScriptedSource : public Source {
  public:
-  explicit ScriptedSource(std::function<Discovery()> discover) : discover_(std::move(discover)) {}
+  explicit ScriptedSource(std::function<Discovery(Search&)> discover)
+      : discover_(std::move(discover)) {}
 
-  Discovery discover() override { return discover_(); }
+  Discovery discover(Search& search) override { return discover_(search); }
 
  private:
-  std::function<Discovery()> discover_;
+  std::function<Discovery(Search&)> discover_;
 };
+
+inline SourceRecipe scripted_source(const std::string& name,
+                                    const std::function<Discovery(Search&)>& discover,
+                                    bool needs_helper = false) {
+  return {name, [discover] { return std::make_unique<ScriptedSource>(discover); }, needs_helper};
+}
 
 }  // namespace gputally::test

@@ -12,11 +12,13 @@
 #include "collectors/wddm/instances.h"
 #include "collectors/xcode/counters_export.h"
 #include "collectors/xcode/stream_data.h"
-#include "host/cgroup.h"
+#include "engine/meter.h"
+#include "helper/messages.h"
+#include "helper/wire.h"
 #include "host/pci_names.h"
 #include "host/text.h"
 #include "http/negotiation.h"
-#include "ledger/meter.h"
+#include "workloads/cgroup.h"
 
 namespace gputally::test {
 namespace {
@@ -31,11 +33,7 @@ void check_metered(const Reading& reading) {
   meter.measure(reading, State::awake, {});
   const Statement statement = meter.measure(reading, State::awake, after({}, Seconds{1}));
   for (const auto* facts : {&statement.gauges, &statement.rises, &statement.counts}) {
-    for (const auto& [key, value] : *facts) {
-      std::string again;
-      for (const auto& [name, text] : parse_labels(key.labels)) append_label(again, name, text);
-      require(std::isfinite(value) && again == key.labels);
-    }
+    for (const auto& [key, value] : *facts) require(std::isfinite(value) && key.is_well_formed());
   }
 }
 
@@ -43,8 +41,7 @@ void fuzz_gpu_metrics(std::string_view bytes) {
   const auto table = drm::GpuMetrics::parse(std::string(bytes));
   if (!table) return;
   Reading out;
-  FolderWatch watch;
-  drm::Pass pass{out, watch};
+  drm::Pass pass{out};
   static drm::Hwmon no_hwmon("/none", 255);
   out.gauge("gpu_utilization_ratio", {}, drm::table_utilization(*table));
   out.gauge("gpu_power_watts", {}, drm::table_watts(*table));
@@ -59,8 +56,10 @@ void fuzz_gpu_metrics(std::string_view bytes) {
 }
 
 void fuzz_fdinfo(std::string_view text) {
-  if (const auto info = drm::parse_fdinfo(text))
-    check_metered({.clients = std::vector{info->client}});
+  auto info = drm::parse_fdinfo(text);
+  if (!info) return;
+  info->client.group = Group(Workload{});
+  check_metered({.clients = std::vector{info->client}});
 }
 
 void fuzz_cgroup(std::string_view text) {
@@ -84,15 +83,13 @@ void fuzz_perfdata(std::string_view bytes) {
   const auto counters = perfdata::Counters::parse(bytes);
   if (!counters) return;
   Reading out;
-  std::string labels;
-  append_label(labels, "main", perfdata::main_of(*counters));
-  const perfdata::Output output(out, labels);
+  const Group group({.process = std::string(perfdata::main_of(*counters))});
+  const perfdata::Output output(out, group);
   perfdata::report_jvm(*counters, output);
   std::size_t seen = 0;
   perfdata::report_application(*counters, {.strings = {"app.text"}}, seen, output);
   perfdata::GlTotals totals(4, 16);
-  perfdata::GlTotals::Baselines baselines;
-  totals.add(*counters, {}, baselines, {});
+  totals.add(*counters, "file", group, {});
   totals.report(out);
   check_metered(out);
 }
@@ -123,6 +120,21 @@ void fuzz_pdh_name(std::string_view name) {
   require(!instance || !instance->node || !instance->engine.empty());
 }
 
+// A helper whose memory is corrupt may send anything.
+void fuzz_helper_message(std::string_view bytes) {
+  try {
+    Event event = decode<Event>(bytes);
+    auto* read = std::get_if<ProbeRead>(&event.what);
+    if (read == nullptr) return;
+    if (read->reading.clients) {
+      for (Client& client : *read->reading.clients) client.group = Group(Workload{});
+    }
+    check_metered(read->reading);
+  } catch (const wire::Garbled&) {
+    return;
+  }
+}
+
 void fuzz_headers(std::string_view text) {
   choose_format(text);
   accepts_gzip(text);
@@ -138,6 +150,7 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
       {"fdinfo", fuzz_fdinfo},
       {"gpu_metrics", fuzz_gpu_metrics},
       {"headers", fuzz_headers},
+      {"helper_message", fuzz_helper_message},
       {"memory_maps", fuzz_memory_maps},
       {"pdh_name", fuzz_pdh_name},
       {"perfdata", fuzz_perfdata},

@@ -1,4 +1,4 @@
-#include "security/passwords.h"
+#include "http/security/passwords.h"
 
 #include <crypt.h>
 

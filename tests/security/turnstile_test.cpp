@@ -1,4 +1,4 @@
-#include "security/turnstile.h"
+#include "http/security/turnstile.h"
 
 #include <future>
 #include <thread>

@@ -136,7 +136,9 @@ class Exporter(Program):
 
     def __init__(self, *arguments, listen=("127.0.0.1:0",), environment=None):
         addresses = [f"--web.listen-address={address}" for address in listen]
-        super().__init__([*COMMAND, *addresses, *arguments], environment)
+        self._reports = tempfile.TemporaryDirectory()  # a helper's output goes nowhere
+        sanitizers = {f"{name}_OPTIONS": f"log_path={self._reports.name}/report" for name in ("ASAN", "TSAN", "UBSAN")}
+        super().__init__([*COMMAND, *addresses, *arguments], sanitizers | (environment or {}))
         self.port = int(self.wait_for_log(r"listening on https?://\S*:(\d+)/")[1])
 
     def request(self, *arguments, **options):
@@ -153,7 +155,9 @@ class Exporter(Program):
     def __exit__(self, *error):
         status, log = self.stop(), self.log()
         super().__exit__()
-        assert status == 0 and "Sanitizer" not in log, f"exit status {status}\n{log}"
+        with self._reports as folder:
+            reports = "".join(path.read_text() for path in Path(folder).iterdir())
+        assert status == 0 and not reports and "Sanitizer" not in log, f"exit status {status}\n{log}{reports}"
 
 
 class TestCase(unittest.TestCase):

@@ -2,16 +2,23 @@
 
 #include <algorithm>
 
+#include "outputs/prometheus/page_writer.h"
+
 namespace gputally::test {
 
-RowVisitor Page::collector() {
-  return [this](const Row& row) {
-    std::string labels(name_gpus_ ? row.gpu_label : "");
-    if (!labels.empty() && !row.labels.empty()) labels += ',';
-    labels += row.labels;
-    const auto series = std::string(row.metric->name) + (labels.empty() ? "" : "{" + labels + "}");
-    if (!values_.emplace(series, row.value).second) throw std::logic_error(series + " came twice");
-  };
+Page::Page(const View& view, bool name_gpus) {
+  for_each_sample(view, [&](const DeviceView& device, const Sample& sample) {
+    std::string labels;
+    const auto add = [&](std::string_view name, std::string_view value) {
+      append_label(labels, name, value);
+    };
+    if (name_gpus) add("gpu", device.identity.gpu);
+    for_each_own_label(sample.key, add);
+    for_each_group_label(sample.key, add);
+    auto series = std::string(sample.key.metric->name) + (labels.empty() ? "" : "{" + labels + "}");
+    if (!values_.emplace(series, sample.value).second)
+      throw std::logic_error(series + " came twice");
+  });
 }
 
 double Page::operator[](const std::string& series) const {

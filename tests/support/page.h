@@ -4,17 +4,15 @@
 #include <map>
 #include <string>
 
-#include "ledger/account.h"
+#include "model/view.h"
 
 namespace gputally::test {
 
 class Page {
  public:
   // With `name_gpus` false, keys leave the gpu label out: gpu_up, gpu_clock_hertz{domain="core"}.
-  explicit Page(bool name_gpus = false) : name_gpus_(name_gpus) {}
-
   // Throws when a series comes twice.
-  RowVisitor collector();
+  explicit Page(const View& view, bool name_gpus = false);
 
   // Throws when the series is absent.
   double operator[](const std::string& series) const;
@@ -24,7 +22,6 @@ class Page {
   const std::map<std::string, double>& values() const { return values_; }
 
  private:
-  bool name_gpus_;
   std::map<std::string, double> values_;
 };
 

@@ -36,14 +36,14 @@ TEST_CASE_METHOD(Machine, "identity comes from the most exact file") {
   tree.write("proc/sys/kernel/osrelease", "6.12.9\n");
   plug_pci("amdgpu", "1002:73BF",
            {{"revision", "0xc0\n"}, {"product_name", "\n"}, {"unique_id", "00ab\n"}});
-  auto identity = source()->discover().devices.at(0).identity;
+  auto identity = discover().at(0).identity;
   CHECK(identity.model == "Radeon Example");
   CHECK(identity.driver_version == "6.12.9");
   CHECK(identity.uuid == "00ab");
 
   tree.write("sys/module/amdgpu/version", "6.10.5\n");
   set({{"product_name", "Instinct Example\n"}, {"unique_id", "0000000000000000\n"}});
-  identity = source()->discover().devices.at(0).identity;
+  identity = discover().at(0).identity;
   CHECK(identity.model == "Instinct Example");
   CHECK(identity.driver_version == "6.10.5");
   CHECK(identity.uuid.empty());
@@ -59,11 +59,11 @@ TEST_CASE_METHOD(Machine, "a garbled uevent does not lose the GPU") {
 
 TEST_CASE_METHOD(Machine, "a new hwmon number is a new instance") {
   plug_pci("amdgpu", "1002:73BF", {{"hwmon/hwmon2/name", "amdgpu\n"}});
-  const auto before = source()->discover().devices.at(0).instance;
-  CHECK(source()->discover().devices.at(0).instance == before);
+  const auto before = discover().at(0).instance;
+  CHECK(discover().at(0).instance == before);
   tree.remove(device / "hwmon");
   set({{"hwmon/hwmon7/name", "amdgpu\n"}});
-  CHECK(source()->discover().devices.at(0).instance != before);
+  CHECK(discover().at(0).instance != before);
 }
 
 }  // namespace gputally::test

@@ -4,11 +4,11 @@
 #include "collectors/drm/drm.h"
 #include "tests/fakes/tree.h"
 #include "tests/support/check.h"
-#include "tests/support/rig.h"
+#include "tests/support/virtual_runtime.h"
 
 namespace gputally::test {
 
-struct Machine : Rig {
+struct Machine : VirtualRuntime {
   // `place` is the device's path under sys/devices. It becomes the card that `set` writes to.
   void plug(const Path& place, const std::string& uevent, const Files& files) {
     device = "sys/devices" / place;
@@ -39,12 +39,20 @@ struct Machine : Rig {
 
   void set(const Files& files) const { tree.write(device, files); }
 
-  std::unique_ptr<Source> source() const {
-    return drm::make_source(tree.roots(), {{}, tree.root() / "amdgpu.ids"}, workloads);
+  Context context() const {
+    return {tree.roots(),
+            {{}, tree.root() / "amdgpu.ids"},
+            workloads,
+            std::make_shared<ProcessTable>(tree.roots(), workloads)};
+  }
+
+  std::vector<Device> discover() const {
+    Search search;
+    return drm::collector().make(context())->discover(search).devices;
   }
 
   Page start(bool name_gpus = false) {
-    add_all(*source(), "drm");
+    add({"drm", [this] { return drm::collector().make(context()); }});
     return scrape(name_gpus);
   }
 

@@ -13,12 +13,12 @@ fake::Service user_client(const char* creator, const std::vector<std::int64_t>& 
   return {"AGXDeviceUserClient",
           "",
           {{"IOUserClientCreator", creator}, {"AppUsage", usage}},
-          MacRig::gpu_id};
+          FakeMac::gpu_id};
 }
 
 }  // namespace
 
-TEST_CASE_METHOD(MacRig,
+TEST_CASE_METHOD(FakeMac,
                  "an Apple GPU gives model, memory and resets, but not its driver's utilization") {
   mac.services[gpu_id].properties.emplace("PerformanceStatistics",
                                           dictionary_of({{"In use system memory", 481558528},
@@ -35,7 +35,7 @@ TEST_CASE_METHOD(MacRig,
   CHECK(scrape()["gpu_up"] == 0);
 }
 
-TEST_CASE_METHOD(MacRig, "a process's time only rises, whatever queues and clients close") {
+TEST_CASE_METHOD(FakeMac, "a process's time only rises, whatever queues and clients close") {
   mac.services[20] = user_client("pid 408, WindowServer", {1559895244541, 6544208});
   mac.services[21] = user_client("pid 9, Finder", {});
   start();
@@ -51,7 +51,7 @@ TEST_CASE_METHOD(MacRig, "a process's time only rises, whatever queues and clien
   CHECK(page.count("gpu_process_busy") == 2);
 }
 
-TEST_CASE_METHOD(MacRig, "placeholder temperatures are filtered on every read") {
+TEST_CASE_METHOD(FakeMac, "placeholder temperatures are filtered on every read") {
   mac.smc = {{"Tg04", {"flt ", "\0\0\x80\xC0"s}}, {"Tg05", {"flt ", "\x9A\x99\x19\x40"}},
              {"TG0x", {"flt ", "\0\0\xA0\x42"s}}, {"FNum", {"ui8 ", "\x02"}},
              {"F0Ac", {"flt ", "\0\0\0\0"s}},     {"F1Ac", {"flt ", "\0\0\x96\x44"s}}};
@@ -64,7 +64,7 @@ TEST_CASE_METHOD(MacRig, "placeholder temperatures are filtered on every read") 
   CHECK(scrape()[core_celsius] == Approx(38.3).margin(0.01));
 }
 
-TEST_CASE_METHOD(MacRig, "HID sensors stand in where the SMC has none") {
+TEST_CASE_METHOD(FakeMac, "HID sensors stand in where the SMC has none") {
   mac.hid_celsius = {
       {"GPU MTR Temp Sensor1", 40}, {"PMU TP3g", 44}, {"PMU TP3w", 90}, {"NAND CH0 temp", 80}};
   const auto page = start();
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(MacRig, "HID sensors stand in where the SMC has none") {
   CHECK(page[R"(gpu_temperature_celsius{sensor="hotspot"})"] == 44);
 }
 
-TEST_CASE_METHOD(MacRig, "an Intel Mac's GPUs give no zero clocks and nothing over 100 %") {
+TEST_CASE_METHOD(FakeMac, "an Intel Mac's GPUs give no zero clocks and nothing over 100 %") {
   mac.services[5] = {"IOPCIDevice", "", {{"pcidebug", "0:2:0"}}};
   mac.services[6] = {"IOPCIDevice",
                      "",
@@ -111,10 +111,10 @@ TEST_CASE_METHOD(MacRig, "an Intel Mac's GPUs give no zero clocks and nothing ov
   CHECK(page.count("gpu_clock") == 0);
 }
 
-TEST_CASE_METHOD(MacRig, "a virtual machine starts, with what little it has") {
+TEST_CASE_METHOD(FakeMac, "a virtual machine starts, with what little it has") {
   mac.services.clear();
-  CHECK(ioreport::make_source(tree.root(), {})->discover().fault.value().cause ==
-        Cause::unsupported);
+  Search search;
+  CHECK(source()->discover(search).fault.value().cause == Cause::unsupported);
   mac.services[gpu_id] = {"IOAccelerator", "", {{"IOClass", "AppleParavirtGPU"}}};
   CHECK(start().count("gpu_") == 3);  // info, up and suspended
 }

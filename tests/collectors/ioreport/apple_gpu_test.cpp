@@ -3,7 +3,7 @@
 namespace gputally::test {
 namespace {
 
-struct AppleGpu : MacRig {
+struct AppleGpu : FakeMac {
   AppleGpu() {
     spend({{"DOWN", 0}, {"IDLE", 0}, {"OFF", 0}, {"P1", 0}, {"P2", 0}, {"P3", 0}});
     energy("GPU Energy", "nJ ") = 5'000'000'000;

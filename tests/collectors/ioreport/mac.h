@@ -5,7 +5,7 @@
 #include "tests/fakes/apple/mac.h"
 #include "tests/fakes/tree.h"
 #include "tests/support/check.h"
-#include "tests/support/rig.h"
+#include "tests/support/virtual_runtime.h"
 
 namespace gputally::test {
 
@@ -20,10 +20,10 @@ struct Audit {
   }
 };
 
-struct MacRig : Audit, Rig {
+struct FakeMac : Audit, VirtualRuntime {
   static constexpr std::uint64_t gpu_id = 10;
 
-  MacRig() {
+  FakeMac() {
     for (const char* path :
          {"usr/lib/libIOReport.dylib", "System/Library/Frameworks/IOKit.framework/IOKit",
           "System/Library/Frameworks/CoreFoundation.framework/CoreFoundation"}) {
@@ -60,8 +60,15 @@ struct MacRig : Audit, Rig {
     found->second += static_cast<std::int64_t>(ticks);
   }
 
+  std::unique_ptr<Source> source() const {
+    Flags flags;
+    const Collector collector = ioreport::collector(flags);
+    flags.set("ioreport.root", tree.root().string());
+    return collector.make({});
+  }
+
   Page start(bool name_gpus = false) {
-    add_all(*ioreport::make_source(tree.root(), {}), "ioreport");
+    add({"ioreport", [this] { return source(); }});
     return scrape(name_gpus);
   }
 

@@ -12,7 +12,7 @@ struct Phase {
 };
 
 // A real M4 Max under stepped load, played back window by window.
-struct Staircase : MacRig {
+struct Staircase : FakeMac {
   void play(const Path& folder) {
     std::vector<std::uint32_t> clocks{338,  618,  796,  924,  952,  1056, 1062, 1182,
                                       1182, 1312, 1242, 1380, 1326, 1470, 1578};
@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Staircase, "that recording gives its golden page") {
   CHECK(page_text(page) == golden_text("apple-m4max", page));
 }
 
-TEST_CASE_METHOD(MacRig, "real channel lists give each rail once per die") {
+TEST_CASE_METHOD(FakeMac, "real channel lists give each rail once per die") {
   const auto [chip, dies, rails] =
       GENERATE(table<std::string, double, std::size_t>({{"m1_ultra", 2, 4}, {"m5_max", 1, 3}}));
   const auto file = test_data("apple/energy-channels/" + chip + "_energy_model.tsv");
@@ -111,7 +111,7 @@ TEST_CASE_METHOD(MacRig, "real channel lists give each rail once per die") {
   CHECK(page.count("gpu_rail") == rails);
 }
 
-TEST_CASE_METHOD(MacRig, "real SMC dumps give their temperatures") {
+TEST_CASE_METHOD(FakeMac, "real SMC dumps give their temperatures") {
   const auto [chip, highest, mean] =
       GENERATE(table<std::string, double, double>({{"a18", 68.088, 65.067},
                                                    {"m1-ultra", 42.240, 36.581},

@@ -17,7 +17,7 @@ class Faults(TestCase):
         machine.plug(0)
         machine.set({"system.Init": "error 18"})
         with machine.exporter() as exporter:
-            page = exporter.scrape_when(lambda p: p.value("gputally_source_read_failures_total", source="nvml") > 10)
+            page = exporter.scrape_when(lambda p: machine.sessions().count("refusal") >= 2)
             self.assertEqual((page.value("gpu_up", gpu=address(0)), page.value("gputally_source_up", source="nvml")), (0, 0))
             self.assertEqual(sum("NVML" in line and "version mismatch" in line for line in exporter.log().splitlines()), 1)
             machine.set({"system.Init": 1})
@@ -51,10 +51,10 @@ class Faults(TestCase):
         with machine.exporter() as exporter:
             exporter.scrape_when(ups(1))
             machine.set({"0.*": "error 999"})
-            eventually(lambda: machine.sessions()[:3] == ["init", "shutdown", "init"])
+            eventually(lambda: machine.sessions().count("init") >= 2)
             machine.set({"0.*": None})
-            exporter.scrape_when(ups(1))
-        self.assertEqual(machine.sessions()[-1], "shutdown")
+            page = exporter.scrape_when(ups(1))
+        self.assertGreaterEqual(page.value("gputally_helper_restarts_total", cause="driver"), 1)
 
     def test_a_stuck_slow_call_leaves_the_scrape_alone(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {"Graphics": "hang"})

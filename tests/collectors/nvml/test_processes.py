@@ -1,6 +1,6 @@
 """Use per workload on NVIDIA GPUs."""
 
-from case import NvmlCase
+from case import TRAILING, NvmlCase
 from fakes.nvidia import H100, NvidiaMachine, address
 from fakes.procfs import add_pod, add_process
 from support.harness import main
@@ -19,23 +19,23 @@ class Processes(NvmlCase):
         machine = self.machine({"Compute": "1 10 0 2 20 0 3 30 0", "ProcessUtilization": "1 72 0 0 2 72 0 0 3 72 0 0",
                                 "UtilizationRates": "72 0", "Samples.1": 72})
         with machine.exporter() as exporter:
-            rate = self.rates(exporter, seconds=3)
+            assert_rate = self.watch(exporter)
             page = exporter.scrape()
         for team in ("red", "green", "blue"):
-            self.assert_near(rate(BUSY, workload_namespace=team, engine="compute"), 0.24)
-            self.assert_near(rate("gpu_process_estimated_energy_joules_total", workload_namespace=team), 100)
+            assert_rate(0.24, BUSY, trails=TRAILING, workload_namespace=team, engine="compute")
+            assert_rate(100, "gpu_process_estimated_energy_joules_total", trails=TRAILING, workload_namespace=team)
         self.assertEqual([s.name for s in page.samples if "workload_pod" in s.labels and "gpu_process_" not in s.name], [])
 
     def test_lists_are_merged_and_an_idle_holder_shows(self):
         machine = self.machine({"Compute": "1 100 3 1 50 4 0 9 0", "Graphics": f"1 100 3 2 {2**64 - 1} 0", "MPSCompute": "3 7 0 99 5 0",
                                 "ProcessUtilization": "2 30 10 0 3 4000000 0 0"})
         with machine.exporter() as exporter:
-            rate = self.rates(exporter)
+            assert_rate = self.watch(exporter)
             page = exporter.scrape()
             self.assertEqual(page.values(MEMORY, "process"), {"red": 150, "blue": 7, "(unknown)": 5})
             self.assertEqual(page.value(BUSY, process="blue"), 0)
-            self.assert_near(rate(BUSY, process="green", engine="render"), 0.3)
-            self.assert_near(rate(BUSY, process="green", engine="encode"), 0.1)
+            assert_rate(0.3, BUSY, trails=TRAILING, process="green", engine="render")
+            assert_rate(0.1, BUSY, trails=TRAILING, process="green", engine="encode")
             machine.set({"*.Compute": "", "*.Graphics": "", "*.MPSCompute": "", "*.ProcessUtilization": ""})
             after_exit = exporter.scrape_when(lambda p: not p.find(MEMORY))
         self.assertGreaterEqual(after_exit.value(BUSY, process="green", engine="render"), page.value(BUSY, process="green", engine="render"))

@@ -2,7 +2,7 @@
 
 import time
 
-from case import NvmlCase
+from case import TRAILING, NvmlCase
 from fakes.nvidia import H100, MIB, NvidiaMachine, address
 from fakes.sysfs import write
 from support.harness import main
@@ -14,27 +14,27 @@ class Values(NvmlCase):
             "Field.74.0": "rate 250000000", "Field.269.0": "rate 500000000", "Field.270.0": "rate 400000000",
             "CurrentClocksEventReasons": 0x1 | 0x2 | 0x8 | 0x40})
         with machine.exporter() as exporter:
-            rate = self.rates(exporter)
-        self.assert_near(rate("gpu_energy_joules_total"), 300.5)
-        self.assert_near(rate("gpu_memory_busy_seconds_total"), 0.1)
-        self.assert_near(rate("gpu_engine_busy_seconds_total", engine="encode"), 0.2)
+            assert_rate = self.watch(exporter)
+        assert_rate(300.5, "gpu_energy_joules_total")
+        assert_rate(0.1, "gpu_memory_busy_seconds_total")
+        assert_rate(0.2, "gpu_engine_busy_seconds_total", engine="encode")
         for reason, share in {"power": 0.25, "thermal": 0.5, "setting": 1, "brake": 0, "other": 0}.items():
-            self.assert_near(rate("gpu_throttled_seconds_total", reason=reason), share)
+            assert_rate(share, "gpu_throttled_seconds_total", reason=reason)
         for name, share in {"sm_active": 0.04, "sm_occupancy": 0.06, "dram_active": 0.2}.items():
-            self.assert_near(rate(f"gpu_{name}_seconds_total"), share)
+            assert_rate(share, f"gpu_{name}_seconds_total", trails=TRAILING)
         for pipe, share in {"tensor": 0.1, "fp64": 0.22, "fp32": 0.24, "fp16": 0.26}.items():
-            self.assert_near(rate("gpu_pipe_active_seconds_total", pipe=pipe), share)
-        self.assert_near(rate("gpu_pcie_transmitted_bytes_total"), 40 * MIB)
-        self.assert_near(rate("gpu_link_received_bytes_total", link="17"), 1024_000)
+            assert_rate(share, "gpu_pipe_active_seconds_total", trails=TRAILING, pipe=pipe)
+        assert_rate(40 * MIB, "gpu_pcie_transmitted_bytes_total", trails=TRAILING)
+        assert_rate(1024_000, "gpu_link_received_bytes_total", link="17")
 
     def test_bursts_between_ticks_count_and_a_dry_history_falls_back_to_ticks(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {"UtilizationRates": "0 0", "Samples.1": "90 0 0"})
         with machine.exporter() as exporter:
-            self.assert_near(self.rates(exporter)("gpu_busy_seconds_total"), 0.3)
+            self.watch(exporter)(0.3, "gpu_busy_seconds_total", trails=TRAILING)
             self.assertEqual(exporter.scrape().value("gpu_utilization_peak_ratio"), 0.9)
             machine.set({"*.UtilizationRates": "70 0", "*.Samples.1": "error 6"})
-            self.rates(exporter, seconds=1.5)
-            self.assert_near(self.rates(exporter)("gpu_busy_seconds_total"), 0.7)
+            time.sleep(2)
+            self.watch(exporter)(0.7, "gpu_busy_seconds_total")
 
     def test_health(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {"Field.230.0": 4, "NvLinkState.3": 0, "RetiredPages.1": 6})
@@ -65,13 +65,12 @@ class Values(NvmlCase):
         machine = NvidiaMachine(self.folder, 1, H100 | {"MemoryInfo": "800 300", "FanSpeed": 35, "ViolationStatus.0": "rate 500000000",
                                                         "CurrentClocksThrottleReasons": 0x20})
         with machine.exporter(symbols="driver418") as exporter:
-            page = exporter.scrape_when(lambda p: p.value("gpu_busy_seconds_total") > 0.5)
+            assert_rate, page = self.watch(exporter), exporter.scrape()
         self.assertEqual([page.value(f"gpu_{name}") for name in ("memory_used_bytes", "temperature_celsius", "fan_speed_ratio")],
                          [300, 55, 0.35])
-        seconds = page.value("gpu_busy_seconds_total") / 0.4
-        self.assert_near(page.value("gpu_energy_joules_total"), 300.5 * seconds)
-        self.assert_near(page.value("gpu_throttled_seconds_total", reason="power"), 0.5 * seconds)
-        self.assert_near(page.value("gpu_throttled_seconds_total", reason="thermal"), seconds)
+        assert_rate(300.5, "gpu_energy_joules_total")
+        assert_rate(0.5, "gpu_throttled_seconds_total", reason="power")
+        assert_rate(1, "gpu_throttled_seconds_total", reason="thermal")
         with machine.exporter(symbols="bare") as exporter:
             self.assertEqual({s.name for s in exporter.scrape().samples if s.name.startswith("gpu_")},
                              {"gpu_info", "gpu_up", "gpu_suspended"})
@@ -80,10 +79,10 @@ class Values(NvmlCase):
         machine = NvidiaMachine(self.folder, 1, {"PerformanceState": 8, "PcieThroughput.1": "slow 0.02 2000", "NvLinkState.0": 1,
                                                  "Field.204.0": "rate 5000", "Field.208.0": 7})
         with machine.exporter() as exporter:
-            rate = self.rates(exporter)
+            assert_rate = self.watch(exporter)
             self.assertEqual(exporter.scrape().values("gpu_link_errors_total", "kind"), {"receive": 7})
-        self.assert_near(rate("gpu_pcie_received_bytes_total"), 2048_000)
-        self.assert_near(rate("gpu_link_received_bytes_total"), 5000)
+        assert_rate(2048_000, "gpu_pcie_received_bytes_total", trails=TRAILING)
+        assert_rate(5000, "gpu_link_received_bytes_total")
 
     def test_sentinels_are_dropped_and_counted(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {
@@ -114,7 +113,7 @@ class Values(NvmlCase):
         machine = NvidiaMachine(self.folder, 1, H100 | {"MigMode": 1, "MaxMigDeviceCount": 7, "UtilizationRates": "error 3", "Samples.1": "error 3"})
         machine.set(slot(0, 2, 80, "H100 MIG 1c.3g.40gb") | slot(1, 2, 80, "H100 MIG 2c.3g.40gb") | slot(3, 9, 10, "H100 MIG 1g.10gb"))
         with machine.exporter() as exporter:
-            self.assert_near(self.rates(exporter)("gpu_partition_busy_seconds_total", partition="2"), 0.8)
+            self.watch(exporter)(0.8, "gpu_partition_busy_seconds_total", trails=TRAILING, partition="2")
             page = exporter.scrape()
             self.assertEqual(page.values("gpu_partition_memory_used_bytes", "partition"), {"2": 80, "9": 10})
             self.assertEqual(list(page.values("gpu_partition_info", "profile")), ["3g.40gb", "1g.10gb"])

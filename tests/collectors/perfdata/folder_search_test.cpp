@@ -26,16 +26,17 @@ TEST_CASE("a file in a folder counts only while the JVM that made it runs") {
                           [](const Path& path, Pid pid) {
                             return pid == Pid{4} ? Descriptor() : open_to_read(path.c_str());
                           }},
-                         {tree.roots(), {}}, {.max_processes = 1}, publishers);
+                         std::make_shared<ProcessTable>(tree.roots(), WorkloadSettings{}),
+                         {.max_processes = 1}, publishers);
   Reading first;
   search->read(Depth::full, first);
   REQUIRE(publishers->get()->size() == 1);
   CHECK(publishers->get()->front().pid == Pid{1});
   CHECK(first.gauges.at(0).value == 1);  // 6 is over the cap
-  CHECK(first.notes.at(0).detail == "its file is not of 32 B to 2 MiB");
+  CHECK(first.absences.at(0).detail == "its file is not of 32 B to 2 MiB");
 
   tree.remove("proc/1");
-  Reading second;
+  Reading second{.time = after({}, Seconds{2})};
   search->read(Depth::full, second);
   CHECK(publishers->get()->at(0).pid == Pid{6});
   CHECK(second.gauges.at(0).value == 0);

@@ -21,7 +21,7 @@ class Traces(TestCase):
         self.assertEqual(page.values("gpu_shader_trace_lifetime_seconds", "kind"), {"kick": 0.006, "esl_clique": 0.002})
 
     def test_a_crash_a_hang_or_an_error_loses_only_the_traces(self):
-        causes = {"crash": "crashed with signal", "hang": "longer than", "bad": "error 5"}
+        causes = {"crash": "ended with signal", "hang": "longer than", "bad": "error 5"}
         for name in causes:
             flags = self.add(name, name.encode())
         with Exporter(*flags, "--xcode.traces", "--xcode.trace-timeout=3s", "--no-collector.drm") as exporter:

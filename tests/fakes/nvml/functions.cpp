@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 #include "tests/fakes/nvml/script.h"
@@ -14,7 +15,36 @@ using U64 = std::uint64_t;
 namespace {
 
 std::atomic<int> sessions = 0;
-std::array<std::atomic<std::size_t>, 256> events_given;
+
+// The library cannot be unloaded, so it stays the version that this process first loaded.
+bool is_outdated() {
+  static const std::string loaded = ask("system", "DriverVersion").text;
+  return loaded != ask("system", "DriverVersion").text;
+}
+
+// With "system.HasLock" in the script, each call holds one lock, and also asks "system.Lock".
+class Entry {
+ public:
+  Entry() {
+    if (depth++ > 0) return;
+    is_outdated_ = is_outdated();
+    if (ask("system", "HasLock").status != Status::success) return;
+    held_ = std::unique_lock(mutex);
+    ask("system", "Lock");
+  }
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry() { --depth; }
+
+  bool is_refused() const { return is_outdated_; }
+
+ private:
+  static inline std::mutex mutex;
+  static inline thread_local int depth = 0;
+  std::unique_lock<std::mutex> held_;
+  bool is_outdated_ = false;
+};
+
 std::array<char, std::size_t{256} * 16> handles;  // 16 to a GPU: itself, then its MIG slots
 
 Handle handle(std::size_t gpu, std::size_t slot = 0) {
@@ -26,7 +56,9 @@ std::size_t place(Handle device) {
 
 template <class... Arguments>
 Answer call(Handle device, std::string function, Arguments... arguments) {
+  const Entry entry;
   if (sessions == 0) return {Status::uninitialized};
+  if (entry.is_refused()) return {Status::version_mismatch};
   ((function += "." + std::to_string(static_cast<unsigned>(arguments))), ...);
   const std::size_t slot = place(device) % 16;
   return ask(std::to_string(place(device) / 16) + (slot == 0 ? "" : "/" + std::to_string(slot - 1)),
@@ -105,8 +137,11 @@ PROCESS_LISTS(Compute) PROCESS_LISTS(MPSCompute) PROCESS_LISTS(Graphics)
     // clang-format on
 
     Status nvmlInit_v2() {
-  const Status status = ask("system", "Init").status;
+  const Entry entry;
+  const Status status =
+      entry.is_refused() ? Status::version_mismatch : ask("system", "Init").status;
   if (status == Status::success && sessions++ == 0) record("init");
+  if (status != Status::success) record("refusal");
   return status;
 }
 Status nvmlShutdown() {
@@ -188,6 +223,7 @@ Status nvmlDeviceGetRunningProcessDetailList() { return Status::not_supported; }
 
 // Small values come as 32 bits with rubbish above them, as a union allows.
 Status nvmlDeviceGetFieldValues(Handle device, int count, FieldValue* fields) {
+  const Entry entry;
   for (FieldValue* field = fields; field != fields + count; ++field) {
     field->status = give(call(device, "Field", field->id, field->scope), &field->value);
     field->type = field->value >> 32U == 0 ? ValueType::u32 : ValueType::u64;
@@ -242,10 +278,14 @@ Status nvmlDeviceRegisterEvents(Handle device, U64 types, Handle* set) {
 }
 // Each code in "system.Xids.<gpu>" is given once, even by a lost GPU.
 Status nvmlEventSetWait_v2(const Handle* set, EventData* event, unsigned /*milliseconds*/) {
+  const Entry entry;
   const std::size_t gpu = place(*set) / 16;
   const Answer codes = ask("system", "Xids." + std::to_string(gpu));
-  if (events_given.at(gpu) >= codes.numbers.size()) return Status::timeout;
-  *event = {*set, 8, codes.numbers[events_given.at(gpu)++]};
+  const auto mark = "xid" + std::to_string(gpu);
+  const std::size_t given = codes.numbers.empty() ? 0 : times_recorded(mark);
+  if (given >= codes.numbers.size()) return Status::timeout;
+  record(mark);
+  *event = {*set, 8, codes.numbers[given]};
   return Status::success;
 }
 
@@ -266,6 +306,7 @@ Status nvmlGpmMigSampleGet(Handle device, unsigned slice, GpmState* sample) {
   return take_gpm(device, "SliceGpm." + std::to_string(slice), sample);
 }
 Status nvmlGpmMetricsGet(GpmQuery* query) {
+  const Entry entry;
   const auto& older = *reinterpret_cast<GpmState*>(query->older);
   const auto& newer = *reinterpret_cast<GpmState*>(query->newer);
   if (query->version != 1 || newer.time <= older.time) return Status::invalid_argument;

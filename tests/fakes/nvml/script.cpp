@@ -6,7 +6,9 @@
 #endif
 
 #include <chrono>
+#include <csignal>
 #include <fstream>
+#include <list>
 #include <map>
 #include <mutex>
 #include <sstream>
@@ -21,6 +23,7 @@ struct Line {
   bool hangs = false;
   double delay = 0;
   double rate = 0;
+  std::size_t leak = 0;
 };
 
 std::string script_path() {
@@ -32,6 +35,7 @@ Line parse_line(std::istringstream& words) {
   Line line;
   if (words >> std::ws; words.str().find(" slow ") != std::string::npos)
     words.ignore(4) >> line.delay >> std::ws;
+  if (words.str().find(" leak ") != std::string::npos) words.ignore(4) >> line.leak >> std::ws;
   std::getline(words, line.answer.text);
   const std::string& text = line.answer.text;
   line.hangs = text == "hang";
@@ -88,7 +92,27 @@ HMODULE self = nullptr;
     ::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
                          reinterpret_cast<LPCWSTR>(&script), &self);
 #endif
-const double loaded_at = seconds_now();
+
+// Raised and not caused, which would write to the kernel's log.
+void crash(const std::string& how) {
+  if (how != "segfault" && how != "abort") return;
+  const int signal = how == "abort" ? SIGABRT : SIGSEGV;
+  std::signal(signal, SIG_DFL);  // a sanitizer would report it
+  std::raise(signal);
+}
+
+void leak(std::size_t bytes) {
+  static auto* const leaked = new std::list<std::string>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  leaked->emplace_back(bytes, 'x');
+}
+
+// Counters run from the machine's start, whichever process reads them.
+double seconds_since_boot() {
+  const auto booted = script.find("system", "BootedAtMs").answer.numbers;
+  return seconds_now() - (booted.empty() ? 0 : static_cast<double>(booted[0]) / 1e3);
+}
 
 }  // namespace
 
@@ -100,15 +124,24 @@ Answer ask(const std::string& device, const std::string& function) {
   Line line = script.find(device, function);
   for (; line.hangs; line = script.find(device, function))
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  while (line.answer.text == "stick") std::this_thread::sleep_for(std::chrono::hours(1));
+  crash(line.answer.text);
+  if (line.leak > 0) leak(line.leak);
   if (line.delay > 0) std::this_thread::sleep_for(std::chrono::duration<double>(line.delay));
   if (line.rate > 0)
-    line.answer.numbers = {
-        static_cast<std::uint64_t>(line.rate * (seconds_now() - loaded_at + 1000))};
+    line.answer.numbers = {static_cast<std::uint64_t>(line.rate * seconds_since_boot())};
   return line.answer;
 }
 
 void record(const std::string& line) {
   std::ofstream(script_path() + ".log", std::ios::app) << line + "\n";
+}
+
+std::size_t times_recorded(const std::string& line) {
+  std::ifstream log(script_path() + ".log");
+  std::size_t times = 0;
+  for (std::string other; std::getline(log, other);) times += other == line ? 1U : 0U;
+  return times;
 }
 
 }  // namespace fake

@@ -1,0 +1,194 @@
+#include "engine/account.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gputally {
+namespace {
+
+constexpr Metric busy_total = "gpu_busy_seconds_total";
+constexpr Metric idle_total = "gpu_idle_seconds_total";
+constexpr Metric energy_total = "gpu_energy_joules_total";
+
+// Of a GPU that is down, gpu_up says enough, unless a call did not come back.
+void add_missing_info(bool is_down, DeviceView& view) {
+  for (const Missing& missing : view.missing) {
+    if (is_down && !missing.is_unanswered()) continue;
+    view.samples.push_back(
+        {series_key("gputally_missing_info", {missing.what, cause_name(missing.cause)}), 1});
+  }
+}
+
+void sort_and_merge(std::vector<Sample>& samples) {
+  std::sort(samples.begin(), samples.end(),
+            [](const Sample& a, const Sample& b) { return a.key < b.key; });
+  samples.erase(std::unique(samples.begin(), samples.end(),
+                            [](const Sample& a, const Sample& b) { return a.key == b.key; }),
+                samples.end());
+}
+
+}  // namespace
+
+void Account::attach(const ProbeId& probe, std::string_view source, const Identity& identity) {
+  Member& member = members_[probe];
+  member.id = probe;
+  member.source = source;
+  member.listed = identity;
+  member.detached_at.reset();
+}
+
+void Account::detach(const ProbeId& probe, Instant now) {
+  post(probe, {.time = now, .state = State::lost});
+  Member& member = members_.at(probe);
+  member.detached_at = now;
+  series_.release(member);
+}
+
+void Account::forget(const ProbeId& probe) {
+  series_.forget(members_.at(probe));
+  members_.erase(probe);
+}
+
+void Account::forget_old(Instant now) {
+  std::erase_if(members_, [&](const auto& entry) {
+    const Member& member = entry.second;
+    const bool is_old = member.detached_at && now - *member.detached_at >= series_memory;
+    if (is_old) series_.forget(member);
+    return is_old;
+  });
+  series_.forget_old(now);
+}
+
+const Account::Member* Account::leader(const std::set<ProbeId>& late) const {
+  for (const auto& [id, member] : members_) {
+    if (id.lane == Lane::main && !member.detached_at && (member.state || late.contains(id)))
+      return &member;
+  }
+  return nullptr;
+}
+
+// Any probe can tell idle time while the GPU is suspended, so having given it makes no owner.
+const Account::Member* Account::activity_owner() const {
+  for (const auto& [id, member] : members_) {
+    if (member.busy_method && !member.detached_at) return &member;
+  }
+  return leader();
+}
+
+void Account::post(const ProbeId& probe, const Statement& statement) {
+  Member& member = members_.at(probe);
+  const bool is_first = !std::exchange(member.state, statement.state);
+  if (statement.complete || is_first) member.read_at = statement.time;
+  if (statement.identity) member.learned = *statement.identity;
+  if (statement.busy_method) member.busy_method = statement.busy_method;
+  if (statement.energy_method) member.energy_method = statement.energy_method;
+
+  series_.begin(statement.time);
+  for (const auto& gauge : statement.gauges) series_.set(member, gauge);
+  post_rises(member, statement);
+  if (statement.busy_window) {
+    energy_split_.add_window(*statement.busy_window);
+    trend_.latest_window = statement.busy_window;
+  }
+  post_split_energy(statement.time);
+  for (const auto& key : statement.ended) series_.erase(key);
+  for (const auto& count : statement.counts) series_.follow_count(member, count);
+  for (const auto& happening : statement.happenings) series_.add_happening(member, happening);
+  // While the GPU is lost or suspended, gpu_up and gpu_suspended say why its totals stand still.
+  if (statement.complete || statement.state == State::lost)
+    series_.withdraw_the_rest(member, statement.state != State::awake);
+  if (!gpu_.empty() && &member == leader()) post_trend(statement);
+}
+
+void Account::post_rises(Member& member, const Statement& statement) {
+  for (const auto& rise : statement.rises) {
+    const Metric metric = rise.key.metric;
+    const bool is_activity = metric == busy_total || metric == idle_total;
+    if (is_activity && &member != activity_owner()) continue;
+    if (!series_.add(member, rise, is_activity)) continue;
+    if (metric == energy_total) energy_split_.add_energy(statement.time, rise.value);
+    if (metric == busy_total) energy_split_.add_busy(statement.time, rise.value);
+  }
+}
+
+void Account::post_split_energy(Instant now) {
+  for (auto& [group, joules] : energy_split_.settle(now)) {
+    if (!series_.credit({"gpu_process_estimated_energy_joules_total", {{}, std::move(group)}},
+                        joules))
+      series_.credit({"gpu_unattributed_energy_joules_total"}, joules);
+  }
+}
+
+void Account::post_trend(const Statement& statement) {
+  // Of memory's pools, the last in order is "vram" where there is one.
+  const auto latest = [&](Metric metric) -> std::optional<float> {
+    const auto value = series_.last_given(metric);
+    if (!value || statement.state == State::lost) return std::nullopt;
+    return static_cast<float>(*value);
+  };
+  trend_.add({statement.time, latest("gpu_utilization_ratio"), latest("gpu_power_watts"),
+              latest("gpu_memory_used_bytes")});
+}
+
+// A GPU that is gone keeps the name that it had.
+Identity Account::identity() const {
+  const bool is_gone = std::all_of(members_.begin(), members_.end(), [](const auto& entry) {
+    return entry.second.detached_at.has_value();
+  });
+  Identity merged{.gpu = gpu_};
+  for (const auto& [id, member] : members_) {
+    if (member.detached_at && !is_gone) continue;
+    merged.fill_gaps_from(member.learned);
+    merged.fill_gaps_from(member.listed);
+  }
+  return merged;
+}
+
+void Account::add_status(const Member* leading, Instant now, DeviceView& view) const {
+  const auto add = [&](Metric metric, LabelValues labels, double value) {
+    view.samples.push_back({series_key(metric, labels), value});
+  };
+  const auto add_method = [&](std::string_view quantity, Metric total,
+                              std::optional<Method> Member::*method) {
+    const auto* owner = static_cast<const Member*>(series_.owner_of(total));
+    if (owner == nullptr || !(owner->*method)) return;
+    add("gpu_accounting_info",
+        {quantity, owner->source, owner->*method == Method::counter ? "counter" : "sampled"}, 1);
+  };
+  const Identity& is = view.identity;
+  view.samples.reserve(8);
+  add("gpu_info", {is.model, is.vendor, is.driver, is.driver_version, is.uuid, is.index}, 1);
+  add("gpu_up", {}, view.status == GpuStatus::down ? 0 : 1);
+  add_method("busy", busy_total, &Member::busy_method);
+  add_method("energy", energy_total, &Member::energy_method);
+  if (leading == nullptr || view.status == GpuStatus::down) return;
+  add("gpu_suspended", {}, view.status == GpuStatus::asleep ? 1 : 0);
+  const double age = std::max(Seconds(now - leading->read_at).count(), 0.0);
+  add("gputally_reading_age_seconds", {}, std::round(age * 1e3) / 1e3);
+}
+
+bool Account::describe(Instant now, const std::set<ProbeId>& late, DeviceView& view) {
+  bool is_gone = false;
+  for (auto& [id, member] : members_) {
+    member.is_answering = member.state && member.state != State::lost && !late.contains(id);
+    is_gone = is_gone || member.detached_at;
+  }
+  const Member* leading = leader(late);
+  if (gpu_.empty()) {
+    view.status = GpuStatus::up;
+  } else if (leading == nullptr && !is_gone) {
+    return false;
+  } else {
+    if (leading != nullptr && leading->is_answering)
+      view.status = leading->state == State::suspended ? GpuStatus::asleep : GpuStatus::up;
+    view.identity = identity();
+    add_status(leading, now, view);
+  }
+  const bool is_down = view.status == GpuStatus::down;
+  add_missing_info(is_down, view);
+  sort_and_merge(view.samples);
+  series_.show(is_down, now, view.samples);
+  return true;
+}
+
+}  // namespace gputally

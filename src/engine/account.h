@@ -1,0 +1,57 @@
+// One GPU, or the host, as its probes tell of it: which of them leads, and so what it is and
+// whether it is up. Its series, the split of its energy and its trend each have their own class.
+#pragma once
+
+#include <set>
+
+#include "engine/energy_split.h"
+#include "engine/series_table.h"
+
+namespace gputally {
+
+class Account {
+ public:
+  explicit Account(const std::string& gpu) : gpu_(gpu), series_(gpu.empty()) {}
+
+  void attach(const ProbeId& probe, std::string_view source, const Identity& identity);
+  // It then leads nothing and owns nothing. With no probe left, the GPU is down.
+  void detach(const ProbeId& probe, Instant now);
+  // As if it had never been attached.
+  void forget(const ProbeId& probe);
+  void post(const ProbeId& probe, const Statement& statement);
+  void forget_old(Instant now);
+  bool is_empty() const { return members_.empty(); }
+
+  // Adds to a view that may have `missing` and `samples` already. `late` probes count as lost.
+  // Returns false for a GPU that has not been read yet.
+  bool describe(Instant now, const std::set<ProbeId>& late, DeviceView& view);
+  const Trend& trend() const { return trend_; }
+
+ private:
+  struct Member : SeriesTable::Owner {
+    std::string source;
+    Identity listed;
+    Identity learned;            // from the device itself
+    std::optional<State> state;  // empty before the first statement
+    Instant read_at;             // of its oldest gauges
+    std::optional<Instant> detached_at;
+    std::optional<Method> busy_method;
+    std::optional<Method> energy_method;
+  };
+
+  const Member* leader(const std::set<ProbeId>& late = {}) const;
+  const Member* activity_owner() const;
+  Identity identity() const;
+  void post_rises(Member& member, const Statement& statement);
+  void post_split_energy(Instant now);
+  void post_trend(const Statement& statement);
+  void add_status(const Member* leading, Instant now, DeviceView& view) const;
+
+  std::string gpu_;
+  std::map<ProbeId, Member> members_;
+  SeriesTable series_;
+  EnergySplit energy_split_;
+  Trend trend_;
+};
+
+}  // namespace gputally

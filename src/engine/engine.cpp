@@ -1,0 +1,101 @@
+#include "engine/engine.h"
+
+namespace gputally {
+
+SourceId Engine::add_source(std::string name, bool has_helper) {
+  sources_.emplace_back(sources_.size(), std::move(name), has_helper, policy_, accounts_, plan_);
+  return sources_.size() - 1;
+}
+
+void Engine::apply(Event event, Instant now) {
+  SourceState& source = sources_.at(event.source);
+  source.apply(std::move(event), now);
+}
+
+void Engine::set_unkillable(SourceId source, std::size_t count) {
+  sources_.at(source).set_unkillable(count);
+}
+
+Plan Engine::plan(Instant now) {
+  plan_.wake_at = Instant::max();
+  for (SourceState& source : sources_) {
+    source.watch(now);
+    plan_.has_job = plan_.has_job || source.job_waiting_since(now);
+  }
+  if (now >= tidy_at_) {
+    for (auto& [gpu, account] : accounts_) account.forget_old(now);
+    std::erase_if(accounts_, [](const auto& entry) { return entry.second.is_empty(); });
+    tidy_at_ = after(now, Seconds{10});
+  }
+  if (!has_said_if_no_gpu_ && has_discovered()) {
+    has_said_if_no_gpu_ = true;
+    if (!has_gpus()) {
+      plan_.log.push_back(
+          {LogLevel::warn, "no GPU found; run with --demo to see a simulated machine"});
+    }
+  }
+  return std::exchange(plan_, {});
+}
+
+std::optional<Job> Engine::take_job(Instant now) {
+  SourceState* first = nullptr;
+  Instant first_since = Instant::max();
+  for (SourceState& source : sources_) {
+    const auto since = source.job_waiting_since(now);
+    if (!since || *since >= first_since) continue;
+    first = &source;
+    first_since = *since;
+  }
+  return first == nullptr ? std::nullopt : std::optional(first->take_job(now));
+}
+
+void Engine::ask(const Scrape& scrape) {
+  for (SourceState& source : sources_) source.ask(scrape.asked_at, scrape.only_gpu);
+}
+
+bool Engine::is_answered(const Scrape& scrape, Instant now) const {
+  return std::all_of(sources_.begin(), sources_.end(), [&](const SourceState& source) {
+    return source.is_answered(scrape.asked_at, now, scrape.only_gpu);
+  });
+}
+
+View Engine::view(const Scrape& scrape, Instant now) {
+  Account& host = accounts_.try_emplace("", "").first->second;
+  std::map<std::string, DeviceView> devices;
+  for (const auto& [gpu, account] : accounts_) {
+    if (scrape.only_gpu.empty() || gpu == scrape.only_gpu) devices[gpu];
+  }
+  View view{now};
+  std::set<ProbeId> late;
+  for (const SourceState& source : sources_) {
+    view.sources.push_back(source.describe(devices));
+    source.find_late(scrape.asked_at, now, late);
+  }
+  view.host = std::move(devices[""]);
+  devices.erase("");
+  if (scrape.only_gpu.empty()) host.describe(now, late, view.host);
+  view.gpus.reserve(devices.size());
+  for (auto& [gpu, device] : devices) {
+    Account& account = accounts_.at(gpu);
+    if (scrape.wants_trends) device.trend = account.trend();
+    if (account.describe(now, late, device)) view.gpus.push_back(std::move(device));
+  }
+  return view;
+}
+
+bool Engine::has_discovered() const {
+  return std::all_of(sources_.begin(), sources_.end(),
+                     [](const SourceState& source) { return source.has_concluded(); });
+}
+
+bool Engine::is_primed() const {
+  return std::all_of(sources_.begin(), sources_.end(),
+                     [](const SourceState& source) { return source.is_primed(); });
+}
+
+bool Engine::has_gpus() const {
+  return std::any_of(sources_.begin(), sources_.end(),
+                     [](const SourceState& source) { return source.gpus() > 0; });
+}
+
+}  // namespace gputally

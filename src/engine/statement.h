@@ -1,0 +1,59 @@
+// A reading after the arithmetic over time: what a meter hands to an account.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "host/time.h"
+#include "model/event.h"
+#include "model/trend.h"
+
+namespace gputally {
+
+enum class Load { busy, idle, not_known_yet };
+
+enum class Method { counter, sampled };
+
+struct Statement {
+  Instant time;
+  State state = State::awake;
+  bool complete = false;  // a series that it does not name could not be read
+  Load load = Load::not_known_yet;
+  std::optional<Method> busy_method;
+  std::optional<Method> energy_method;
+
+  std::vector<Fact<double>> gauges;
+  std::vector<Fact<double>> rises;   // of totals; never negative
+  std::vector<Fact<double>> counts;  // the hardware's own figures
+  std::vector<Fact<double>> happenings;
+  std::optional<Identity> identity;
+  std::optional<BusyWindow> busy_window;
+  std::vector<SeriesKey> ended;  // series of workloads that have expired
+  std::size_t dropped = 0;       // impossible values
+};
+
+// The time between two readings of one probe.
+struct Step {
+  Instant now;
+  State state = State::awake;
+  // Empty on the first reading and after a failure or a gap, when nothing may be integrated.
+  std::optional<Seconds> elapsed;
+};
+
+// How much a counter rose, in base units, and over how long.
+struct Rise {
+  double amount = 0;
+  Seconds span{};
+};
+
+// What one reading says about a quantity that may come as a gauge, a counter or both.
+struct Evidence {
+  std::optional<double> gauge;
+  bool has_counter = false;
+  bool from_samples = false;
+  bool is_stamped = false;  // the device says when it last published the counter
+  std::optional<Rise> rise;
+};
+
+}  // namespace gputally

@@ -1,0 +1,33 @@
+// HTTP basic authentication against bcrypt hashes. Any thread.
+#pragma once
+
+#include <array>
+#include <set>
+
+#include "http/security/turnstile.h"
+#include "http/security/web_config.h"
+
+namespace gputally {
+
+inline constexpr unsigned highest_bcrypt_cost = 15;  // some seconds a check
+
+bool is_bcrypt_hash(std::string_view text);
+
+class Passwords {
+ public:
+  enum class Verdict { right, wrong, too_many_checks };
+
+  // A password that was right before passes at once. Others wait their turn.
+  Verdict check(const Users& users, std::string_view authorization, std::string_view address);
+
+ private:
+  using Digest = std::array<unsigned char, 32>;
+
+  bool is_proven(const Digest& digest);
+
+  Turnstile turnstile_{56};  // half of the server's threads
+  std::mutex mutex_;
+  std::set<Digest> proven_;  // of a hash with its password
+};
+
+}  // namespace gputally

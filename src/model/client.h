@@ -1,0 +1,44 @@
+// One user of a GPU, as any source sees it. The engine adds clients up by group.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/pid.h"
+#include "model/workload.h"
+
+namespace gputally {
+
+// What it means when a client's counter falls.
+enum class Fall {
+  dip,      // it is noisy, and will pass its highest value again
+  shrink,   // a part of the sum has gone, and the rest counts on
+  restart,  // it started again from zero
+};
+
+// Busy time over the client's life, summed over the engines of one kind.
+struct EngineCounter {
+  std::string engine;
+  std::uint64_t raw = 0;  // nanoseconds, or cycles of `clock`
+  std::optional<std::uint64_t> clock;
+  unsigned capacity = 1;
+  Fall fall = Fall::dip;
+};
+
+struct Client {
+  std::string id;  // unique on its GPU and never reused, whichever process holds it
+  // A source gives one of these two. The process table turns a pid into a group.
+  Group group;
+  std::optional<Pid> pid;
+  bool predates_exporter = false;       // its counters so far are then only a baseline
+  bool counters_cover_all_work = true;  // so that they can stand for the GPU's
+  std::vector<EngineCounter> counters;
+  // By engine, since the previous reading, for sources that have no counters.
+  std::map<std::string, double> busy_seconds;
+  std::map<std::string, double> memory_bytes;  // by pool
+};
+
+}  // namespace gputally

@@ -1,0 +1,53 @@
+// An unchanging picture of every GPU and source at one moment. Outputs read nothing else.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "model/reading.h"
+#include "model/trend.h"
+
+namespace gputally {
+
+using Sample = Fact<double>;
+
+enum class GpuStatus { down, asleep, up };
+
+std::string_view status_name(GpuStatus status);
+
+struct DeviceView {
+  Identity identity;  // with no `gpu` for the host
+  GpuStatus status = GpuStatus::down;
+  bool sees_clients = false;
+  std::vector<Sample> samples;  // sorted by key
+  std::vector<Missing> missing;
+  Trend trend;  // if it was asked for
+
+  // `which` is the value of the first label after "gpu", such as "vram"; empty for any.
+  const Sample* find(Metric metric, std::string_view which = {}) const;
+  std::optional<double> value(Metric metric, std::string_view which = {}) const;
+};
+
+enum class SourceStatus { down, unused, up };
+
+std::string_view status_name(SourceStatus status);
+
+struct SourceView {
+  std::string name;
+  SourceStatus status = SourceStatus::down;
+  std::size_t gpus = 0;
+  std::vector<Missing> missing;  // its own faults, then what it cannot read of the host
+};
+
+struct View {
+  Instant time;
+  std::vector<SourceView> sources;
+  DeviceView host;
+  std::vector<DeviceView> gpus;  // sorted by name
+};
+
+// In the order of a page: family by family, and each summary's count just before its sum.
+void for_each_sample(const View& view,
+                     const std::function<void(const DeviceView&, const Sample&)>& visit);
+
+}  // namespace gputally

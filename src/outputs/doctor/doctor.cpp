@@ -1,0 +1,128 @@
+#include "outputs/doctor/doctor.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "host/text.h"
+#include "outputs/doctor/diagnosis.h"
+
+namespace gputally {
+namespace {
+
+// A name from a driver or a file must not move the cursor, or start a line of its own.
+std::string printable(std::string_view text) {
+  std::string line = repair_utf8(text);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(line[i]);
+    const bool is_c1 = byte == 0xC2 && static_cast<unsigned char>(line[i + 1]) < 0xA0;
+    if (byte < ' ' || byte == 0x7F || is_c1) line.replace(i, is_c1 ? 2 : 1, "?");
+  }
+  return line;
+}
+
+std::string missing_text(const std::vector<Missing>& list) {
+  std::string text;
+  for (const Missing& missing : list) {
+    std::string cause(cause_name(missing.cause));
+    std::replace(cause.begin(), cause.end(), '_', ' ');
+    text +=
+        fmt::format("  missing  {}\n    cause  {}: {}\n     cure  {}\n", printable(missing.what),
+                    cause, printable(missing.detail), printable(cure_for(missing)));
+  }
+  return text;
+}
+
+// A name may hold spaces, so all from the first path to the colon after the last one goes.
+std::string without_paths(std::string_view text) {
+  for (std::size_t start = 0; start < text.size(); ++start) {
+    const auto rest = text.substr(start);
+    const auto word = rest.substr(0, rest.find(' '));
+    const bool is_path = word.find_first_of("/\\") != std::string_view::npos &&
+                         word != "driver/library" && !word.starts_with("/sys/");
+    if (is_path) {
+      const auto end = std::min(text.find(": ", text.find_last_of("/\\")), text.size());
+      return fmt::format("{}<path>{}", text.substr(0, start), text.substr(end));
+    }
+    start += word.size();
+  }
+  return std::string(text);
+}
+
+template <class Item, class Write>
+std::string json_array(const std::vector<Item>& items, std::string_view separator, Write write) {
+  std::string text;
+  for (const auto& item : items)
+    text += fmt::format("{}{}{}", text.empty() ? "" : ",", separator, write(item));
+  return "[" + text + "]";
+}
+
+std::string missing_json(const std::vector<Missing>& list) {
+  return json_array(list, "\n      ", [](const Missing& missing) {
+    return fmt::format(R"({{"what": {}, "cause": {}, "detail": {}, "cure": {}}})",
+                       quote(without_paths(missing.what)), quote(cause_name(missing.cause)),
+                       quote(without_paths(missing.detail)),
+                       quote(without_paths(cure_for(missing))));
+  });
+}
+
+std::string source_json(const SourceView& source) {
+  return fmt::format(R"({{"name": {}, "state": {}, "gpus": {}, "missing": {}}})",
+                     quote(source.name), quote(status_name(source.status)), source.gpus,
+                     missing_json(source.missing));
+}
+
+std::string gpu_json(const DeviceView& gpu) {
+  const Identity& is = gpu.identity;
+  return fmt::format(
+      R"({{"gpu": {}, "model": {}, "driver": {}, "driver_version": {}, "state": {}, "works": {}, "missing": {}}})",
+      quote(is.gpu), quote(is.model), quote(is.driver), quote(is.driver_version),
+      quote(status_name(gpu.status)), json_array(what_works(gpu), "", quote),
+      missing_json(what_is_missing(gpu)));
+}
+
+void add_foreign_cards(const View& view, std::vector<Missing>& host) {
+  const auto cards = foreign_cards(view);
+  host.insert(host.begin(), cards.begin(), cards.end());
+}
+
+}  // namespace
+
+std::string doctor_text(const View& view, std::vector<Missing> host) {
+  std::string text;
+  for (const auto& [name, status, gpus, missing] : view.sources) {
+    text += fmt::format("Source {}: {}{}\n{}", name, status_name(status),
+                        gpus == 0 ? "" : fmt::format(", {} GPU{}", gpus, gpus == 1 ? "" : "s"),
+                        missing_text(missing));
+  }
+  for (const DeviceView& gpu : view.gpus) {
+    const Identity& is = gpu.identity;
+    text +=
+        "\n" +
+        printable(fmt::format("GPU {}, {} ({}): {}", is.gpu, is.model,
+                              trim(is.driver + " " + is.driver_version), status_name(gpu.status))) +
+        "\n";
+    if (const auto works = what_works(gpu); !works.empty())
+      text += fmt::format("    works  {}\n", fmt::join(works, ", "));
+    text += missing_text(what_is_missing(gpu));
+  }
+  add_foreign_cards(view, host);
+  if (!host.empty()) text += "\nHost\n" + missing_text(host);
+  if (view.gpus.empty()) {
+    text +=
+        "\nNo GPU found. Check that its driver is loaded, and in a container that /sys is the "
+        "host's.\n"
+        "--demo shows a simulated machine.\n";
+  }
+  return text;
+}
+
+std::string doctor_json(const View& view, std::vector<Missing> host, std::string_view version) {
+  add_foreign_cards(view, host);
+  return fmt::format(
+      "{{\n  \"version\": {},\n  \"sources\": {},\n  \"gpus\": {},\n  \"host\": {}\n}}\n",
+      quote(version), json_array(view.sources, "\n    ", source_json),
+      json_array(view.gpus, "\n    ", gpu_json), missing_json(host));
+}
+
+}  // namespace gputally

@@ -1,0 +1,35 @@
+#include "outputs/prometheus/page.h"
+
+#include <unordered_map>
+
+namespace gputally {
+
+void write_view(const View& view, PageWriter& writer) {
+  // A group's labels are long, and come with several series.
+  std::unordered_map<const Workload*, std::string> group_texts;
+  std::vector<std::string> gpu_texts;
+  for (const DeviceView& gpu : view.gpus)
+    append_label(gpu_texts.emplace_back(), "gpu", repair_utf8(gpu.identity.gpu));
+
+  std::string own;
+  const std::string none;
+  for_each_sample(view, [&](const DeviceView& device, const Sample& sample) {
+    own = &device == &view.host ? none
+                                : gpu_texts[static_cast<std::size_t>(&device - view.gpus.data())];
+    for_each_own_label(sample.key, [&](std::string_view name, std::string_view value) {
+      append_label(own, name, value);
+    });
+    const Group& group = sample.key.labels.group;
+    if (!group) return writer.add(*sample.key.metric, own, {}, sample.value);
+    std::string& text = group_texts[&*group];
+    if (text.empty()) {
+      text.reserve(256);  // a pod's labels
+      for_each_group_label(sample.key, [&](std::string_view name, std::string_view value) {
+        append_label(text, name, value);
+      });
+    }
+    writer.add(*sample.key.metric, own, text, sample.value);
+  });
+}
+
+}  // namespace gputally

@@ -1,0 +1,11 @@
+// One GPU on the status page.
+#pragma once
+
+#include "model/view.h"
+
+namespace gputally {
+
+// `problems` is HTML.
+std::string gpu_card(const DeviceView& gpu, std::string_view problems, Instant now);
+
+}  // namespace gputally
