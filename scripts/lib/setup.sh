@@ -96,9 +96,15 @@ install_libraries() {
 }
 
 install_test_packages() {
-  install_packages chromium chromium-driver dpkg-dev faketime file fonts-dejavu-core git groff-base \
-    libegl1 libegl-mesa0 libgl1-mesa-dri openjdk-17-jdk-headless openssl python3 python3-bcrypt \
-    python3-prometheus-client python3-selenium python3-yaml
+  install_packages faketime file git groff-base openssl python3 python3-bcrypt \
+    python3-prometheus-client python3-yaml
+  fetch_program prometheus
+}
+
+# A browser, a JVM and Mesa.
+install_real_programs() {
+  install_packages chromium chromium-driver fonts-dejavu-core libegl1 libegl-mesa0 libgl1-mesa-dri \
+    openjdk-17-jdk-headless python3-selenium
 }
 
 install_linters() {

@@ -27,10 +27,22 @@ void SeriesTable::begin(Instant now) {
   now_ = now;
 }
 
+// A probe mostly gives its series in the same order each time, which spares searching for them.
+SeriesTable::Series& SeriesTable::find_or_add(const SeriesKey& key) {
+  const auto holds = [&](const Link& link) { return link.entry && link.erased == erased_; };
+  const std::size_t family = key.metric.index();
+  Link unlinked;
+  Link& next = holds(last_found_) ? last_found_.entry->second.next : unlinked;
+  if (!holds(next) || next.family != family || next.entry->first != key.labels)
+    next = {&*families_[family].try_emplace(key.labels).first, family, erased_};
+  last_found_ = next;
+  return next.entry->second;
+}
+
 SeriesTable::Series* SeriesTable::claim(Owner& probe, const SeriesKey& key, bool takes_over) {
   ever_given_.set(key.metric.index());
   probe.families.set(key.metric.index());
-  Series& series = families_[key.metric.index()][key.labels];
+  Series& series = find_or_add(key);
   const bool is_anothers = series.owner != nullptr && series.owner != &probe;
   if (is_anothers && !takes_over && series.owner->id < probe.id) return nullptr;
   series.owner = &probe;
@@ -89,8 +101,9 @@ void SeriesTable::withdraw_the_rest(const Owner& probe, bool keeps_history) {
       if (series.owner == &probe && series.given_in != statement_ && !series.stands)
         series.is_given = false;
     }
-    if (is_the_hosts_)
-      std::erase_if(families_[index], [](const auto& entry) { return !entry.second.is_given; });
+    if (!is_the_hosts_) continue;
+    erased_ +=
+        std::erase_if(families_[index], [](const auto& entry) { return !entry.second.is_given; });
   }
 }
 
@@ -122,7 +135,7 @@ void SeriesTable::forget_old(Instant now) {
     const bool is_of_workloads = Metric::at(index)->origin == Origin::workload;
     if (Metric::at(index)->type() == Type::counter && !is_of_workloads && !is_the_hosts_) continue;
     const Seconds patience = is_of_workloads ? group_afterlife : series_memory;
-    std::erase_if(families_[index], [&](const auto& entry) {
+    erased_ += std::erase_if(families_[index], [&](const auto& entry) {
       const Series& series = entry.second;
       return (!series.is_given || series.owner == nullptr) && now - series.given_at >= patience;
     });

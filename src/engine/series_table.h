@@ -38,7 +38,7 @@ class SeriesTable {
   void follow_count(Owner& probe, const Fact<double>& count);
   // Only to a series that exists, whoever owns it. Returns whether it does.
   bool credit(const SeriesKey& key, double amount);
-  void erase(const SeriesKey& key) { families_[key.metric.index()].erase(key.labels); }
+  void erase(const SeriesKey& key) { erased_ += families_[key.metric.index()].erase(key.labels); }
   // Withholds what the probe owns and has not given since `begin`.
   void withdraw_the_rest(const Owner& probe, bool keeps_history);
 
@@ -56,6 +56,16 @@ class SeriesTable {
   void show(bool is_down, Instant now, std::vector<Sample>& samples) const;
 
  private:
+  struct Series;
+  using Entry = std::pair<const Labels, Series>;
+
+  // It holds only while no series has been erased since.
+  struct Link {
+    Entry* entry = nullptr;
+    std::size_t family = 0;
+    std::size_t erased = 0;
+  };
+
   struct Series {
     const Owner* owner = nullptr;
     double value = 0;
@@ -66,14 +76,18 @@ class SeriesTable {
     const Owner* counted_by = nullptr;
     double last_count = 0;
     Peak peak;
+    Link next;  // to the one that was given after it last time
   };
 
+  Series& find_or_add(const SeriesKey& key);
   Series* claim(Owner& probe, const SeriesKey& key, bool takes_over = false);
   const Series* find_last_given(Metric metric) const;
 
   bool is_the_hosts_;
   std::array<std::map<Labels, Series>, catalogue.size()> families_;
   FamilySet ever_given_;  // spares a scrape most of that array
+  std::size_t erased_ = 0;
+  Link last_found_;
   std::uint64_t statement_ = 0;
   Instant now_;
 };

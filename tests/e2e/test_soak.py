@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench.measure import rss_mib, with_helpers
 from fakes.chaos import Chaos
+from fakes.jvm import JDKS
 from support.harness import BUILD, OPENMETRICS, Page, TestCase, eventually, main, parse_openmetrics, parse_text
 from support.processes import thread_names
 
@@ -78,7 +79,7 @@ class Soak(TestCase):
         print(f"{chaos.count} events, {sum(map(len, times))} scrapes, slowest by scraper {[round(max(each), 2) for each in times]} s\n"
               f"threads, descriptors and MiB at rest: {rests}")
         self.assertLess(max(map(max, times)), SCRAPE_TIMEOUT)
-        self.assertLessEqual({"gpu_process_busy_seconds_total", "perfdata_events_total", "jvm_safepoints_total"}, set.union(*families))
+        self.assertLessEqual({"gpu_process_busy_seconds_total", "perfdata_events_total", *["jvm_safepoints_total"] * JDKS[17].exists()}, set.union(*families))
         for threads, descriptors, _ in rests:
             self.assertEqual(threads, rests[0][0])
             self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))

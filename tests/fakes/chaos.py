@@ -7,7 +7,7 @@ import random
 import signal
 import time
 
-from fakes.jvm import Jvm
+from fakes.jvm import JDKS, Jvm
 from fakes.nvidia import NvidiaMachine
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
 from fakes.procfs import add_pod, add_process, end_process
@@ -95,7 +95,7 @@ class Chaos:
         now = time.monotonic()
         subject, kinds, many = self.random.choices(
             [("card", [self.hang, self.vanish, self.reset], 4), ("nvidia", [self.upset_nvidia], 2), ("client", [self.run_client], 12),
-             ("publisher", [self.run_publisher], 4), ("jvm", [self.run_jvm], 1), ("helper", [self.kill_helpers], 1)], [3, 1, 30, 10, 5, 1])[0]
+             ("publisher", [self.run_publisher], 4), ("jvm", [self.run_jvm], 1), ("helper", [self.kill_helpers], 1)], [3, 1, 30, 10, 5 * JDKS[17].exists(), 1])[0]
         number, kind = self.random.randrange(many), self.random.choice(kinds)
         if (subject, number) not in self.spells:
             self.spells[subject, number] = now, kind(number)

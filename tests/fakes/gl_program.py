@@ -1,9 +1,12 @@
 """A GL program, with libgputally-gl.so preloaded."""
 
+from pathlib import Path
+
 from fakes.sysfs import write
 from support.harness import BUILD, Program
 
 PRELOAD = BUILD / "libgputally-gl.so"
+IRIS = next(Path("/usr/lib").glob("*/dri/iris_dri.so"), Path("iris_dri.so"))
 
 
 def fake_driver(table):

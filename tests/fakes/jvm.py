@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.harness import BUILD, DEPS, REPOSITORY, Program
 
-JDKS = {8: DEPS / "jdk8/bin", 17: next(Path("/usr/lib/jvm").glob("java-17-*/bin"), Path("/none")), 25: DEPS / "jdk25/bin"}
+JDKS = {8: DEPS / "jdk8/bin", 17: next(Path("/usr/lib/jvm").glob("java-17-*/bin/javac"), Path("/usr/lib/jvm/java-17/bin/javac")).parent, 25: DEPS / "jdk25/bin"}
 
 
 @functools.cache

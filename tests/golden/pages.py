@@ -14,10 +14,14 @@ ABOUT_THE_EXPORTER = re.compile(r"process_|gputally_(build_info|http_|helper_|re
 GROWS_WITH_TIME = re.compile(r"_(seconds|joules|bytes)_total$")
 
 
-def lines_of(page, varies):
+def expected_lines(name):
+    return (PAGES / f"{name}.txt").read_text().splitlines()
+
+
+def lines_of(samples, varies=lambda name: False):
     """Sorted. A total that grows with time is "rising", and any other value that moves is "varies"."""
     lines = []
-    for name, labels, value, *_ in page.samples:
+    for name, labels, value, *_ in samples:
         if ABOUT_THE_EXPORTER.match(name):
             continue
         if varies(name):
@@ -33,17 +37,16 @@ class GoldenCase(TestCase):
 
     def check(self, name, exporter, varies=lambda name: False):
         """The page must come to match once start-up is over."""
-        path = PAGES / f"{name}.txt"
         lines = []
 
         def scrape():
-            lines[:] = lines_of(exporter.scrape(), varies)
+            lines[:] = lines_of(exporter.scrape().samples, varies)
             return lines
 
         if os.environ.get("UPDATE_GOLDEN"):
             time.sleep(3)
-            path.write_text("\n".join(scrape()) + "\n")
-        expected = path.read_text().splitlines()
+            (PAGES / f"{name}.txt").write_text("\n".join(scrape()) + "\n")
+        expected = expected_lines(name)
         with contextlib.suppress(AssertionError):  # the comparison below shows the difference
             eventually(lambda: scrape() == expected, seconds=15)
         self.assertEqual(lines, expected, "if the change is meant: UPDATE_GOLDEN=1 scripts/test -R golden")

@@ -1,15 +1,24 @@
 """Whole pages of real machines. The collectors' own tests check their figures against other readers."""
 
+import re
 import tarfile
 from pathlib import Path
 
 from fakes.nvidia_capture import machine_from, reports
-from pages import GoldenCase
+from pages import GoldenCase, expected_lines, lines_of
 from support.harness import DATA, Exporter, main
+from support.prometheus import Prometheus
+
+
+def sorted_labels(line):
+    """Prometheus keeps no order among them."""
+    name, labels, value = re.fullmatch(r"(\w+){(.*)} (\S+)", line).groups()
+    return name, sorted(re.findall(r'\w+="[^"]*"', labels)), value
 
 
 class Captures(GoldenCase):
-    def test_amd_and_intel(self):
+    def exporters(self):
+        """By the name of the page."""
         with tarfile.open(DATA / "linux/sysfs.tar.gz") as archive:
             archive.extractall(self.folder)
         trees = sorted(self.folder.glob("*/sys"))
@@ -20,18 +29,26 @@ class Captures(GoldenCase):
         names.write_text(f"1002  AMD\n{devices}8086  Intel\n{devices}")
         (self.folder / "proc").mkdir()
         for tree in trees:
-            with self.subTest(tree.parent.name), Exporter(f"--path.sysfs={tree}", f"--path.procfs={self.folder}/proc", f"--path.pci-ids={names}",
-                                                          "--path.amdgpu-ids=/dev/null", "--no-collector.nvml", "--sample.interval=100ms") as exporter:
-                self.check(tree.parent.name, exporter)
-
-    def test_nvidia(self):
+            yield tree.parent.name, Exporter(f"--path.sysfs={tree}", f"--path.procfs={self.folder}/proc", f"--path.pci-ids={names}",
+                                             "--path.amdgpu-ids=/dev/null", "--no-collector.nvml", "--sample.interval=100ms")
         for name, gpus in reports():
-            with self.subTest(name), machine_from(self.folder / name, gpus).exporter() as exporter:
-                self.check("nvidia-" + Path(name).stem.split("__nvidia-")[-1].replace("__", "-"), exporter)
+            yield "nvidia-" + Path(name).stem.split("__nvidia-")[-1].replace("__", "-"), machine_from(self.folder / name, gpus).exporter()
+        yield "apple-xcode", Exporter(f"--xcode.profiles={DATA}/apple/xcode", "--no-collector.nvml", "--no-collector.drm")
 
-    def test_xcode(self):
-        with Exporter(f"--xcode.profiles={DATA}/apple/xcode", "--no-collector.nvml", "--no-collector.drm") as exporter:
-            self.check("apple-xcode", exporter)
+    def test_each_gives_its_page_and_prometheus_stores_it(self):
+        ports = {}
+        for name, exporter in self.exporters():
+            ports[name] = self.enterContext(exporter).port
+            with self.subTest(name):
+                self.check(name, exporter)
+        prometheus = self.enterContext(Prometheus(self.folder, {name: (port, "3s") for name, port in ports.items()}))
+        prometheus.wait_for(f"sum(up) == {len(ports)}")
+        for name in ports:
+            with self.subTest(name):
+                stored = prometheus.query(f'{{job="{name}",__name__!~"up|scrape_.*"}}')
+                samples = [(row["metric"].pop("__name__"), {key: text for key, text in row["metric"].items() if key not in ("job", "instance")},
+                            float(row["value"][1])) for row in stored]
+                self.assertEqual(sorted(map(sorted_labels, lines_of(samples))), sorted(map(sorted_labels, expected_lines(name))))
 
 
 if __name__ == "__main__":

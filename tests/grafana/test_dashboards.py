@@ -33,6 +33,8 @@ class Dashboards(TestCase):
                               cwd=self.folder, capture_output=True, text=True).stdout
 
     def test_they_fit_the_schema_and_a_misspelt_one_does_not(self):
+        if not MODULES.exists():
+            self.skipTest("scripts/test --full installs Grafana's schema")
         (self.folder / "node_modules").symlink_to(MODULES)
         values = [("dashboard", board) for board in DASHBOARDS.values()]
         values += [(panel["type"], panel["options"]) for _, panel in PANELS if "options" in panel]

@@ -126,7 +126,8 @@ def compare_totals(report, exporter, load, nvml, options):
     print(f"\nRates under a duty of {busy / seconds:.3f}, to judge by eye:\n\n| Family, summed | Per second |\n|---|---|")
     for family in (name for name in last.families if name.endswith("_total")):
         print(f"| {family} | {rate(family):.6g} |")
-    print(f"\nRSS of gputally: {last('process_resident_memory_bytes') / 2**20:.1f} MiB")
+    print(f"\nRSS of gputally: {last('process_resident_memory_bytes') / 2**20:.1f} MiB, "
+          f"and of its helper: {last('gputally_helper_resident_memory_bytes') / 2**20:.1f} MiB")
 
 
 def main():

@@ -1,6 +1,7 @@
 """The page at /, in headless Chromium."""
 
 import re
+from pathlib import Path
 
 from fakes.procfs import add_process
 from fakes.sysfs import Card
@@ -66,4 +67,4 @@ class StatusPage(TestCase):
 
 
 if __name__ == "__main__":
-    main()
+    main(needs_file=Path("/usr/bin/chromedriver"))

@@ -4,8 +4,13 @@ import os
 import shutil
 import sys
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from support.harness import skip_all
+
+try:
+    from selenium import webdriver
+    from selenium.webdriver.chrome.service import Service
+except ImportError:
+    skip_all("Selenium is missing; scripts/test --full installs it")
 
 
 class Browser(webdriver.Chrome):

@@ -32,14 +32,17 @@ if IS_WINDOWS:
     CLEAN_ENVIRONMENT |= WINE_ENVIRONMENT
 
 
-def main(needs_data=None, needs_file=None):
+def skip_all(why):
     """Exit status 77 shows as skipped in CTest."""
+    print(f"skipped: {why}")
+    sys.exit(77)
+
+
+def main(needs_data=None, needs_file=None):
     if needs_data and not (DATA / needs_data).exists():
-        print(f"skipped: {DATA / needs_data} is missing; set GPUTALLY_TEST_DATA")
-        sys.exit(77)
+        skip_all(f"{DATA / needs_data} is missing; set GPUTALLY_TEST_DATA")
     if needs_file and not needs_file.exists():
-        print(f"skipped: {needs_file} is missing")
-        sys.exit(77)
+        skip_all(f"{needs_file} is missing; scripts/test --full installs it")
     unittest.main(verbosity=2)
 
 

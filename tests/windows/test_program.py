@@ -1,8 +1,10 @@
 """gputally.exe as a Windows program, under Wine."""
 
+import contextlib
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 
 from fakes.jvm import classes
 from fakes.nvidia import NvidiaMachine
@@ -81,6 +83,25 @@ class WindowsProgram(TestCase):
         older.write_text("left over")
         shutil.copy(fake, system)
         self.assertEqual(gpu_up(), 1)
+
+    def test_a_stuck_helper_is_replaced_and_ends_with_a_parent_that_is_killed(self):
+        def helpers():  # Wine's processes are not each other's children
+            found = []
+            for process in Path("/proc").glob("[0-9]*"):
+                with contextlib.suppress(OSError):
+                    if b"--as-helper" in (process / "cmdline").read_bytes() and bytes(self.folder) in (process / "environ").read_bytes():
+                        found.append(process)
+            return found
+
+        machine = WindowsMachine(self.folder, 2)
+        exporter = machine.exporter("--no-collector.adl")
+        self.addCleanup(Program.__exit__, exporter)
+        exporter.scrape_when(lambda page: len(page.find("gpu_power_watts")) == 2)
+        machine.set({"1.*": "stick"})
+        exporter.scrape_when(lambda page: page.value("gputally_helper_restarts_total", cause="hang")
+                             and [sample.value for sample in page.find("gpu_up")] == [1, 0] and helpers())
+        exporter.process.kill()
+        eventually(lambda: not helpers(), 10)
 
     def test_the_service_starts_and_stops(self):
         port = free_port()

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from fakes.gl_program import GlProgram, mesa_iris
+from fakes.gl_program import IRIS, GlProgram, mesa_iris
 from support.harness import Exporter, TestCase, main
 
 RENDER, PIPELINE = "Render Metrics Basic set", "Pipeline Statistics Registers"
@@ -33,4 +33,4 @@ class Mesa(TestCase):
 
 
 if __name__ == "__main__":
-    main()
+    main(needs_file=IRIS)

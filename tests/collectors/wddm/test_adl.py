@@ -45,6 +45,10 @@ class Adl(TestCase):
         page = self.page({"adl.Create": "error 1"}, lambda p, log: "ADL does not start" in log and p.value("gputally_source_up", source="wddm"))
         self.assertEqual(page.value("gputally_source_up", source="adl"), 0)
 
+    def test_an_adl_that_crashes_leaves_the_gpu_up(self):
+        page = self.page({"adl1.PMLog": "segfault"}, lambda p, log: p.find("gputally_missing_info", cause="crashed", gpu="0000:03:00.0"))
+        self.assertGreaterEqual(page.value("gputally_helper_restarts_total", source="adl", cause="crash"), 1)
+
     def test_a_hung_adl_leaves_the_gpu_up(self):
         page = self.page({"adl1.PMLog": "hang"}, lambda p, log: p.value("gputally_source_devices", source="adl") == 1)
         self.assertIsNone(page.value("gpu_power_watts"))
