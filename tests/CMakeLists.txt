@@ -147,7 +147,7 @@ target_link_libraries(fuzzer PRIVATE fuzz_targets)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
 add_executable(stock_exposer EXCLUDE_FROM_ALL bench/stock_exposer.cpp)
-target_link_libraries(stock_exposer PRIVATE prometheus-cpp::pull)
+target_link_libraries(stock_exposer PRIVATE gputally_options prometheus-cpp::pull)
 
 python_tests(collectors/demo demo)
 python_tests(golden captures fakes)

@@ -123,33 +123,42 @@ class NvmlSource : public Source {
       throw std::runtime_error(describe(status));
     }
     std::map<std::string, unsigned> listed;
-    std::vector<unsigned> skipped;
+    std::vector<std::string> gaps;
     bool is_complete = true;
     for (unsigned index = 0; index < std::min(count, 1024U); ++index) {
       if (!search.begin_step(step_of(index))) {
-        skipped.push_back(index);
+        gaps.push_back(step_of(index));
         continue;
       }
       Handle device = nullptr;
       const Status status = session.api.by_index(index, &device);
       const auto address = status == Status::success ? session.address_of(device) : "";
       if (!address.empty()) listed[address] = index;
-      if (address.empty() && status != Status::no_permission) is_complete = false;
+      if (!address.empty() || status == Status::no_permission) continue;
+      is_complete = false;
+      if (std::none_of(listed_.begin(), listed_.end(),
+                       [&](const auto& known) { return known.second == index; }))
+        gaps.emplace_back();
     }
     if (!is_complete) listed.merge(listed_);  // a lost GPU cannot say who it is
     listed_ = std::move(listed);
-    check_unlisted(search, session, cards, skipped);
+    check_unlisted(search, session, cards, gaps);
   }
 
-  // NVML numbers its GPUs in the order of the bus, so the skipped ones are the first unlisted.
+  // `gaps` has each index whose card is not known: its step if that was skipped, else nothing.
+  // NVML numbers its GPUs in the order of the bus, so they are the unlisted cards in turn.
   void check_unlisted(Search& search, const Session& session, const Cards& cards,
-                      const std::vector<unsigned>& skipped) {
+                      const std::vector<std::string>& gaps) {
     denied_.clear();
     unasked_.clear();
+    const bool has_skipped =
+        std::any_of(gaps.begin(), gaps.end(), [](const auto& step) { return !step.empty(); });
+    std::size_t turn = 0;
     for (const auto& [address, id] : cards) {
       if (listed_.contains(address)) continue;
-      if (!skipped.empty()) {
-        unasked_.emplace(address, step_of(skipped[std::min(unasked_.size(), skipped.size() - 1)]));
+      if (has_skipped) {
+        const std::string& step = gaps[std::min(turn++, gaps.size() - 1)];
+        if (!step.empty()) unasked_.emplace(address, step);
       } else if (Handle device = nullptr;
                  !gpus_.contains(address) && search.begin_step(address) &&
                  session.api.by_address(address.c_str(), &device) == Status::no_permission) {

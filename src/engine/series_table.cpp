@@ -174,13 +174,18 @@ void SeriesTable::show(bool is_down, Instant now, std::vector<Sample>& samples) 
       samples.push_back(std::move(*other));
     if (!ever_given_[index] || (is_down && !metric->is_history())) continue;
     if (is_part_of_energy(metric) && !has_energy) continue;
-    for (const auto& [labels, series] : families_[index]) {
-      if (!is_down && (series.owner == nullptr || !series.owner->is_answering)) continue;
-      if (!is_peak(metric)) {
-        if (series.is_given) samples.push_back({{metric, labels}, series.value});
-      } else if (const auto highest = series.peak.highest(now)) {
-        samples.push_back({{metric, labels}, *highest});
-      }
+    show_family(metric, is_down, now, samples);
+  }
+}
+
+void SeriesTable::show_family(Metric metric, bool is_down, Instant now,
+                              std::vector<Sample>& samples) const {
+  for (const auto& [labels, series] : families_[metric.index()]) {
+    if (!is_down && (series.owner == nullptr || !series.owner->is_answering)) continue;
+    if (!is_peak(metric)) {
+      if (series.is_given) samples.push_back({{metric, labels}, series.value});
+    } else if (const auto highest = series.peak.highest(now)) {
+      samples.push_back({{metric, labels}, *highest});
     }
   }
 }

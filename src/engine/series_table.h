@@ -81,6 +81,7 @@ class SeriesTable {
 
   Series& find_or_add(const SeriesKey& key);
   Series* claim(Owner& probe, const SeriesKey& key, bool takes_over = false);
+  void show_family(Metric metric, bool is_down, Instant now, std::vector<Sample>& samples) const;
   const Series* find_last_given(Metric metric) const;
 
   bool is_the_hosts_;

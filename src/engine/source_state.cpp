@@ -82,7 +82,7 @@ void SourceState::take(ProbeRead read, Instant now) {
 }
 
 void SourceState::take(Discovered discovered, Instant now) {
-  auto& [devices, fault, gauges, is_spent] = discovered.discovery;
+  auto [devices, fault, gauges, is_spent] = std::move(discovered.discovery);
   const bool was_running = supervisor_.is_running();
   discovery_due_ = after(now, shared_.policy.discovery_interval);
   has_concluded_ = true;
@@ -164,9 +164,13 @@ void SourceState::update_lineup(Instant now) {
     const Missing* why = why_set_aside(probe);
     if (why == nullptr) {
       callable.push_back(&probe);
-    } else if (!probe.loss() || !probe.loss()->is_unanswered()) {
-      probe.lose(probe.missing_all(why->cause, why->detail), now, id.lane == Lane::main);
+      continue;
     }
+    // Its own reason replaces one that it shared with the whole source.
+    Missing own = probe.missing_all(why->cause, why->detail);
+    const auto& loss = probe.loss();
+    if (!loss || !loss->is_unanswered() || loss->what != own.what)
+      probe.lose(std::move(own), now, id.lane == Lane::main);
   }
   lineup_.set_probes(std::move(callable));
 }

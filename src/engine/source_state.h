@@ -57,6 +57,8 @@ class SourceState {
   void set_fault(std::optional<Missing> fault);
   void give_up_on_all(const Missing& fault, Instant now);
 
+  void add_own_figures(const SourceView& view, DeviceView& host) const;
+
   void watch_discovery(Instant now);
   void watch_the_waiting(Instant now);
   // Sets aside the devices that were being asked. Returns whether there were any.

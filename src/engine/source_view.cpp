@@ -35,6 +35,11 @@ SourceView SourceState::describe(std::map<std::string, DeviceView>& devices) con
     host.missing.push_back(why);
   }
 
+  add_own_figures(view, host);
+  return view;
+}
+
+void SourceState::add_own_figures(const SourceView& view, DeviceView& host) const {
   const auto add = [&](Metric metric, double value, std::string_view cause = {}) {
     host.samples.push_back({series_key(metric, {shared_.source, cause}), value});
   };
@@ -43,18 +48,17 @@ SourceView SourceState::describe(std::map<std::string, DeviceView>& devices) con
   add("gputally_source_devices", static_cast<double>(view.gpus));
   const CallTotals& totals = shared_.totals;
   if (probes_.empty() && totals.reads + totals.failures == 0 && view.status != SourceStatus::down)
-    return view;
+    return;
   add("gputally_source_reads_total", totals.reads);
   add("gputally_source_read_failures_total", totals.failures);
   add("gputally_source_read_seconds_total", totals.read_time.count());
   add("gputally_dropped_values_total", totals.dropped);
-  if (!has_helper_) return view;
+  if (!has_helper_) return;
   for (std::size_t cause = 0; cause < restart_cause_names.size(); ++cause) {
     add("gputally_helper_restarts_total", supervisor_.restarts(static_cast<RestartCause>(cause)),
         restart_cause_names.at(cause));
   }
   if (const auto bytes = supervisor_.bytes()) add("gputally_helper_resident_memory_bytes", *bytes);
-  return view;
 }
 
 }  // namespace gputally

@@ -75,17 +75,29 @@ std::array<Win32Handle, 2> make_pipe_pair() {
                   "pipe")};
 }
 
+// It closes when this process ends. That also ends a child that had not yet begun to run.
+HANDLE make_job() {
+  Win32Handle job = checked(::CreateJobObjectW(nullptr, nullptr), "job");
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{
+      .BasicLimitInformation = {.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE}};
+  ::SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits);
+  return job.release();
+}
+
 HANDLE spawn(std::string command, std::vector<HANDLE> inherited) {
+  static HANDLE job = make_job();
   SIZE_T size = 0;
-  ::InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
+  ::InitializeProcThreadAttributeList(nullptr, 2, 0, &size);
   std::vector<char> storage(size);
   STARTUPINFOEXW startup{
       .StartupInfo = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES},
       .lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(storage.data())};
-  ::InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &size);
+  ::InitializeProcThreadAttributeList(startup.lpAttributeList, 2, 0, &size);
   ::UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
                               inherited.data(), inherited.size() * sizeof(HANDLE), nullptr,
                               nullptr);
+  ::UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_JOB_LIST, &job,
+                              sizeof job, nullptr, nullptr);
   PROCESS_INFORMATION process{};
   std::wstring line(command.begin(), command.end());
   const BOOL started =

@@ -26,7 +26,7 @@ class DirectReader : public Reader {
 
   Discovered discover(Search& search);
   ProbeRead read(const ReadCall& call);
-  void read_probe(OpenDevice& open, const ReadCall& call, ProbeRead& result);
+  static void read_probe(OpenDevice& open, const ReadCall& call, ProbeRead& result);
   bool try_out(const TrialCall& call, const Report& report);
 
   const std::function<std::unique_ptr<Source>()> make_source_;

@@ -18,7 +18,7 @@ class Docs(TestCase):
 
     def test_every_link_leads_somewhere(self):
         for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
-            for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"(?s)```.*?```", "", page.read_text())):
                 target = page.parent / name if name else page
                 self.assertTrue(target.exists(), (page.name, name))
                 headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]

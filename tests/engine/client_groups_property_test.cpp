@@ -63,7 +63,7 @@ TEST_CASE("under churn no series falls, energy adds up, and series stay bounded"
   Device lane =
       scripted_device("g", {.read = [&](Depth, Reading& out) { out.clients = churn.clients; }});
   lane.lane = Lane::background;
-  runtime.add(std::move(lane));
+  runtime.add(lane);
 
   Totals totals;
   for (int second = 0; second < 800; ++second) {

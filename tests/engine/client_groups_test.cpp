@@ -18,7 +18,7 @@ struct SharedGpu : VirtualRuntime {
                                       out.clients->push_back(client);
                                   }});
     lane.lane = Lane::background;
-    add(std::move(lane));
+    add(lane);
     tick();
   }
 

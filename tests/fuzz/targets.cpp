@@ -123,7 +123,7 @@ void fuzz_pdh_name(std::string_view name) {
 // A helper whose memory is corrupt may send anything.
 void fuzz_helper_message(std::string_view bytes) {
   try {
-    Event event = decode<Event>(bytes);
+    auto event = decode<Event>(bytes);
     auto* read = std::get_if<ProbeRead>(&event.what);
     if (read == nullptr) return;
     if (read->reading.clients) {

@@ -45,7 +45,7 @@ class Exporter:
     def scrape(self, address):
         """A function that gives the sum of a GPU's matching series, or None."""
         page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.url, timeout=10).read().decode()
-        lines = [line for line in page.splitlines() if f'gpu="{address}"' in line or line.startswith("process_")]
+        lines = [line for line in page.splitlines() if f'gpu="{address}"' in line or line.startswith(("process_", "gputally_helper_"))]
 
         def value(name, **labels):
             found = [float(line.rsplit(" ", 1)[1]) for line in lines if re.match(name + "[{ ]", line)

@@ -31,6 +31,13 @@ class Crashes(HelperCase):
         self.assertGreaterEqual(restarts(page, "crash"), 2)
         self.assertEqual(page.value("gpu_xid_errors_total", gpu=address(0), code="31"), 1)
 
+    def test_cards_with_different_faults_each_get_their_own_cause(self):
+        machine = self.machine()
+        machine.set({"0.*": "abort", "3.*": "error 15", "5.*": "segfault", "7.*": "stick"})
+        report = json.loads(run("doctor", "--json", *machine.flags(), environment=machine.environment).stdout)
+        self.assertEqual({gpu["gpu"]: gpu["missing"][0]["cause"] for gpu in report["gpus"] if gpu["state"] == "down"},
+                         {address(0): "crashed", address(3): "failed", address(5): "crashed", address(7): "overdue"})
+
     def test_doctor_and_snapshot_outlive_a_crash(self):
         machine = self.machine()
         for key in ("3.*", "3.Temperature.0"):
