@@ -1,5 +1,7 @@
 #include "collectors/xcode/plist_limits.h"
 
+#include <utility>
+
 #include "collectors/xcode/profile_limits.h"
 #include "host/bytes.h"
 
