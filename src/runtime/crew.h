@@ -39,6 +39,7 @@ class Crew {
   std::vector<Sleeper*> sleepers_;  // the last is woken first, so that the others can end
   std::size_t size_ = 0;
   Instant roused_at_;
+  bool is_one_coming_ = false;  // roused, and not yet given a core
   bool is_stopping_ = false;
 };
 

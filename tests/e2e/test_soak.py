@@ -48,8 +48,7 @@ class Soak(TestCase):
         chaos.heal()
         eventually(lambda: (page := exporter.scrape()) and len(page.find("gpu_fan_speed_rpm")) == 4 and len(page.find("gpu_sm_active_seconds_total")) == 2
                    and all(sample.value for sample in page.find("gpu_up")) and not page.find("perfdata_events_total"), seconds=60)
-        pids = with_helpers(exporter)
-        self.assertEqual(len(pids), 2)
+        pids = eventually(lambda: pids if len(pids := with_helpers(exporter)) == 2 else None, seconds=60)  # no trial is left
         descriptors = min(sum(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in pids) for _ in range(20) if not time.sleep(0.1))
         names = [name for pid in pids for name in thread_names(pid)]
         self.assertLessEqual(names.count("reader"), MOST_READERS)

@@ -49,13 +49,13 @@ class Crashes(HelperCase):
             self.assertIn("signal 11", report.stdout)
 
     def test_a_leak_is_bounded(self):
-        machine = self.machine(2, H100 | {"PowerUsage": f"leak {4 * MIB} 300500"})
+        machine = self.machine(2, H100 | {"PowerUsage": f"leak {2 * MIB} 300500"})
         sizes = []
 
         def replaced_twice(page):
             sizes.extend(page.values("gputally_helper_resident_memory_bytes", "source").values())
             self.assertEqual(ups(page), "11")
-            return restarts(page, "growth") >= 2
+            return restarts(page, "growth") >= 2 and sizes
 
         with machine.exporter() as exporter:
             self.wait_for(exporter, "11", 30)
