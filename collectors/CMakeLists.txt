@@ -37,9 +37,9 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()
 endif()
 gputally_library(drm
-  SOURCES amd_link.cpp amd_table.cpp amdgpu.cpp card.cpp devfreq.cpp dpm_table.cpp drm.cpp gpu_metrics.cpp
+  SOURCES amd_link.cpp amd_module.cpp amd_table.cpp amdgpu.cpp card.cpp devfreq.cpp dpm_table.cpp drm.cpp gpu_metrics.cpp
           hwmon.cpp intel.cpp intel_gt.cpp intel_memory.cpp intel_pmu.cpp pcie.cpp perf_event.cpp
-          client_probe.cpp fdinfo.cpp holders.cpp kfd.cpp plain.cpp probe.cpp sensor.cpp
+          client_probe.cpp fdinfo.cpp holders.cpp kfd.cpp plain.cpp probe.cpp sensor.cpp xe_busy.cpp
   USES gputally_collector)
 
 add_library(gputally_gl_queries STATIC intel_gl/queries.cpp intel_gl/query_ring.cpp intel_gl/totals.cpp)

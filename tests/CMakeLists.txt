@@ -87,6 +87,22 @@ unit_tests(collectors/drm
   USES gputally_drm fake_intel_kernel)
 python_tests(collectors/drm captures fdinfo_samples table_layouts)
 
+add_library(simulated_nvml MODULE simulator/nvidia_library.cpp)
+target_link_libraries(simulated_nvml PRIVATE gputally_language)
+add_executable(simulator simulator/amd.cpp simulator/cases.cpp simulator/drm_card.cpp simulator/host.cpp
+  simulator/intel.cpp simulator/loads.cpp simulator/main.cpp simulator/nvidia.cpp simulator/run.cpp simulator/truth.cpp)
+target_link_libraries(simulator PRIVATE gputally_drm gputally_nvml fake_intel_kernel)
+target_link_options(simulator PRIVATE LINKER:--wrap=pread)
+target_compile_definitions(simulator PRIVATE SIMULATED_NVML="$<TARGET_FILE:simulated_nvml>")
+add_dependencies(simulator simulated_nvml)
+if(NOT GPUTALLY_SANITIZERS)
+  add_test(NAME simulator/targets COMMAND simulator 2)
+  set_tests_properties(simulator/targets PROPERTIES LABELS simulator COST 100)
+elseif(NOT GPUTALLY_SANITIZERS STREQUAL thread)
+  add_test(NAME simulator/mixes COMMAND simulator 1 "Random mixes")
+  set_tests_properties(simulator/mixes PROPERTIES LABELS simulator COST 100)
+endif()
+
 # One fake driver, linked with the symbols of several generations.
 foreach(symbols IN ITEMS all bare driver418 driver535)
   add_library(fake_nvml_${symbols} MODULE)
@@ -153,7 +169,7 @@ python_tests(collectors/demo demo)
 python_tests(golden captures fakes)
 
 python_tests(cli options docs)
-python_tests(e2e faults formats prometheus server soak upsets workloads)
+python_tests(e2e faults formats new_series prometheus server soak upsets workloads)
 python_tests(outputs doctor status_page)
 if(GPUTALLY_TLS)
   unit_tests(security THREADED SOURCES passwords_test.cpp turnstile_test.cpp USES gputally_security)

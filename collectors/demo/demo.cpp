@@ -25,6 +25,7 @@ class DemoProbe : public Probe {
     busy_ = model_.load.busy_seconds(seconds_);
     read_activity(out);
     read_power(out);
+    out.gauge("gpu_idle_power_watts", {}, model_.idle_watts);  // it is never idle, to learn it
     read_heat(out);
     if (model_.kind != Kind::integrated) read_pcie(out);
     if (model_.kind == Kind::server) read_health(out);

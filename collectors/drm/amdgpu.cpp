@@ -2,6 +2,7 @@
 // has normalised their units. pcie_bw is never read: it sleeps for a second.
 
 #include "collectors/drm/amd_link.h"
+#include "collectors/drm/amd_module.h"
 #include "collectors/drm/amd_table.h"
 #include "collectors/drm/dpm_table.h"
 #include "collectors/drm/driver.h"
@@ -58,6 +59,7 @@ class Amdgpu : public Driver {
         link_(card),
         error_blocks_(find_error_blocks(card.device)) {
     limits_.push_back(hwmon_.file("power1_cap", Quantity::other));
+    if (is_die_of_module(card)) module_.emplace(card);
   }
 
   void peek(Pass& pass) override {
@@ -73,9 +75,12 @@ class Amdgpu : public Driver {
     table_ = bytes ? table_file_.checked(pass, GpuMetrics::parse(std::move(*bytes))) : std::nullopt;
     out.spot_utilization = table_file_.is_unsupported();  // Vega 10 and older
 
-    out.gauge("gpu_utilization_ratio", {},
-              or_table(busy_.divided(pass, 100), busy_, table_utilization));
-    out.gauge("gpu_power_watts", {}, or_table(power_.watts(pass), power_, table_watts));
+    out.has_brief_gauges = true;
+    const auto utilization = or_table(busy_.divided(pass, 100), busy_, table_utilization);
+    const auto watts = or_table(power_.watts(pass), power_, table_watts);
+    out.gauge("gpu_utilization_ratio", {}, utilization);
+    out.gauge("gpu_power_watts", {},
+              module_ ? module_->share_power(watts, utilization, pass) : watts);
     out.level("gpu_memory_busy_seconds_total", {},
               or_table(memory_busy_.divided(pass, 100), memory_busy_, [](const GpuMetrics& table) {
                 return table.divided(Field::memory_activity, 100);
@@ -86,7 +91,7 @@ class Amdgpu : public Driver {
     }
     if (!table_) return;
     if (video_busy_.is_unsupported()) report_video_engines(*table_, out);
-    if (const auto energy = table_->raw(Field::energy); energy > 0U) {
+    if (const auto energy = table_->raw(Field::energy); energy > 0U && !module_) {
       out.counter("gpu_energy_joules_total", {}, energy, {.per_unit = 65536});
     }
     report_throttling(*table_, hwmon_, pass);
@@ -157,6 +162,7 @@ class Amdgpu : public Driver {
   Sensor memory_busy_;
   Sensor video_busy_;
   PowerSensor power_;
+  std::optional<Module> module_;
   std::vector<Sensor> limits_;
   Sensor core_clock_;
   Sensor memory_clock_;

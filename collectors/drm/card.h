@@ -19,7 +19,9 @@ struct Card {
   std::vector<std::string> nodes;  // its names in /dev/dri
   std::string driver;
   std::optional<PciId> pci;
-  std::string compatible;  // a platform device's model, as "rockchip,rk3588-mali"
+  std::string compatible;            // a platform device's model, as "rockchip,rk3588-mali"
+  Path other_die;                    // the device with which it shares a power meter
+  bool has_visible_clients = false;  // on xe: every client's counters can be read
 };
 
 // Throws std::system_error when sysfs cannot be listed.

@@ -18,6 +18,12 @@ bool is_broker(std::string_view process) {
          process == "seatd";
 }
 
+// Its work is in no counter, and the kernel keeps its GPU awake.
+void mark_as_rocm(Client& client, std::optional<double> share) {
+  client.shares[std::string(engine::compute)] = share;
+  client.keeps_gpu_awake = true;
+}
+
 class ClientProbe : public Probe {
  public:
   ClientProbe(const Card& card, std::shared_ptr<Holders> holders,
@@ -39,9 +45,15 @@ class ClientProbe : public Probe {
   }
 
   void read(Depth depth, Reading& out) override {
-    const auto holders = depth == Depth::passive ? std::nullopt : holders_->of(card_.name);
+    if (depth == Depth::passive) return;
+    holders_->attend(out.attention, depth == Depth::tick, out.time);
+    const auto holders = holders_->of(card_.name);
     if (!holders) return;
 
+    if (card_.driver == "amdgpu" && out.time >= next_topology_read_) {  // partitions can change
+      kfd_ids_ = find_kfd_ids(card_);
+      next_topology_read_ = after(out.time, Seconds{30});
+    }
     std::map<std::string, Owned> owned;
     for (const auto& holder : *holders) add_holder(holder, out.time, owned);
 
@@ -79,17 +91,25 @@ class ClientProbe : public Probe {
     Client& client = entry->second.client;
     if (is_new) client = std::move(info->client);
     client.predates_exporter = client.predates_exporter || holder.predates_exporter;
+    if (is_rocm_job(holder, client)) mark_as_rocm(client, std::nullopt);
     if (is_new || claim < entry->second.claim) {
       entry->second.claim = claim;
       client.group = owner.group;
     }
   }
 
+  // Where KFD does not say which GPU is which. ROCm opens every GPU, and keeps little on the
+  // others.
+  bool is_rocm_job(const Holder& holder, const Client& client) const {
+    constexpr double least_bytes = 16 << 20;
+    if (card_.driver != "amdgpu" || !kfd_ids_.empty()) return false;
+    double bytes = 0;
+    for (const auto& [pool, held] : client.memory_bytes) bytes += held;
+    return (holder.has_one_card || bytes >= least_bytes) &&
+           (holder.uses_rocm || is_known_to_kfd(card_.roots, holder.pid));
+  }
+
   void add_kfd_clients(std::unordered_map<Pid, double>& vram_in_fdinfo, Reading& out) {
-    if (out.time >= next_topology_read_) {  // partitions can change
-      kfd_ids_ = find_kfd_ids(card_);
-      next_topology_read_ = after(out.time, Seconds{30});
-    }
     for (const auto& [pid, vram_bytes, copy_microseconds, compute_share] :
          read_kfd_processes(card_.roots, kfd_ids_)) {
       const Process owner = processes_->identify(pid, out.time);
@@ -101,10 +121,7 @@ class ClientProbe : public Probe {
       client.memory_bytes["vram"] = std::max(vram_bytes - vram_in_fdinfo[pid], 0.0);
       if (copy_microseconds)
         client.counters.push_back({std::string(engine::copy), *copy_microseconds * 1000});
-      if (compute_share) {
-        client.busy_seconds[std::string(engine::compute)] =
-            *compute_share * out.elapsed.value_or(Seconds{0}).count();
-      }
+      mark_as_rocm(client, compute_share);
       out.clients->push_back(std::move(client));
     }
   }

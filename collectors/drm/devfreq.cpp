@@ -70,6 +70,8 @@ class Devfreq : public Driver {
   }
 
   void sample(Pass& pass) override {
+    pass.out.has_brief_gauges = true;
+
     pass.out.gauge("gpu_utilization_ratio", {}, utilization(pass));
     if (const auto table = v3d_stats_.bytes(pass)) report_queues(*table, pass.out);
   }

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "collectors/drm/amd_module.h"
 #include "collectors/drm/client_probe.h"
 #include "collectors/drm/probe.h"
 #include "host/text.h"
+#include "workloads/hidden_processes.h"
 
 namespace gputally::drm {
 namespace {
@@ -30,8 +32,14 @@ std::string unique_id(const Card& card) {
 
 // Binding the driver again gives new card and hwmon numbers, and hwmon appears after the card.
 std::string instance(const Card& card) {
-  return fmt::format("{} {} {}", card.driver, fmt::join(card.nodes, " "),
-                     fmt::join(list_names(card.device / "hwmon"), " "));
+  return fmt::format("{} {} {} {}", card.driver, card.other_die.native(),
+                     fmt::join(card.nodes, " "), fmt::join(list_names(card.device / "hwmon"), " "));
+}
+
+// The first process is another user's, and outside a container the host's.
+bool sees_all_processes(const Path& procfs) {
+  return !why_processes_are_hidden(procfs) &&
+         !for_each_open_file(procfs, Pid{1}, [](const OpenFile&) {});
 }
 
 class DrmSource : public Source {
@@ -39,12 +47,16 @@ class DrmSource : public Source {
   explicit DrmSource(const Context& context)
       : roots_(context.roots),
         names_(context.pci_databases),
-        processes_(context.workloads.enabled ? context.processes : nullptr) {}
+        processes_(context.workloads.enabled ? context.processes : nullptr),
+        holders_(std::make_shared<Holders>(roots_.procfs, processes_)) {}
 
   Discovery discover(Search& /*search*/) override {
     Discovery found;
     auto cards = find_cards(roots_);
-    for (const Card& card : cards) {
+    pair_dies(cards);
+    for (Card& card : cards) {
+      card.has_visible_clients =
+          card.driver == "xe" && processes_ && sees_all_processes(roots_.procfs);
       found.devices.push_back(
           {identify(card), instance(card), [card] { return make_probe(card); }});
     }
@@ -55,12 +67,10 @@ class DrmSource : public Source {
 
  private:
   void add_client_probes(const std::vector<Card>& cards, std::vector<Device>& devices) {
-    holders_->cards.publish(cards);
-    devices.push_back(
-        {.open = [procfs = roots_.procfs, processes = processes_,
-                  holders = holders_] { return make_holder_search(procfs, processes, holders); },
-         .lane = Lane::background,
-         .subject = "the search for GPUs' processes"});
+    holders_->set_cards(cards);
+    devices.push_back({.open = [holders = holders_] { return make_holder_search(holders); },
+                       .lane = Lane::background,
+                       .subject = "the search for GPUs' processes"});
     for (const Card& card : cards) {
       devices.push_back(
           {.identity = {.gpu = card.name},
@@ -97,7 +107,7 @@ class DrmSource : public Source {
   Roots roots_;
   PciNames names_;
   std::shared_ptr<ProcessTable> processes_;  // null when workloads are off
-  std::shared_ptr<Holders> holders_ = std::make_shared<Holders>();
+  std::shared_ptr<Holders> holders_;
 };
 
 }  // namespace

@@ -5,13 +5,24 @@
 #include <fmt/core.h>
 
 #include "collectors/drm/fdinfo.h"
-#include "host/procfs.h"
 
 namespace gputally::drm {
 namespace {
 
+// How long a process may go without a look: one that holds a card, any while a card works, and any.
 constexpr Seconds holder_period{10};
-constexpr Seconds search_period{50};
+constexpr Seconds working_period{50};
+constexpr Seconds quiet_period{300};
+// A card's wish stands for this long, which covers the time between two of its readings.
+constexpr Seconds wish_memory{5};
+
+// The search may take this share of a core. Its cost is estimated from what it touches.
+constexpr double core_share = 0.01;
+constexpr Seconds most_saved{0.1};
+constexpr Seconds cost_per_listed{1e-6};
+constexpr Seconds cost_per_descriptor{5e-6};
+constexpr Seconds usual_cost_per_look{1e-4};
+
 constexpr unsigned drm_major = 226;
 
 bool is_asleep_xe(const Card& card) {
@@ -20,106 +31,140 @@ bool is_asleep_xe(const Card& card) {
 
 class HolderSearch : public Probe {
  public:
-  HolderSearch(Path procfs, std::shared_ptr<ProcessTable> processes,
-               std::shared_ptr<Holders> holders)
-      : procfs_(std::move(procfs)),
-        processes_(std::move(processes)),
-        holders_(std::move(holders)) {}
+  explicit HolderSearch(std::shared_ptr<Holders> holders) : holders_(std::move(holders)) {}
 
-  void read(Depth /*depth*/, Reading& out) override {
-    cards_ = holders_->cards.get();
-    processes_->search(Sought::gpu_files, out.time, [this](ProcessTable::Look& due) {
-      Findings findings = findings_.contains(due.pid) ? findings_.at(due.pid) : Findings{};
-      look(due.pid, due.predates_exporter, findings);
-      due.next_in = findings.held.empty() ? search_period : holder_period;
-      findings_.erase(due.pid);
-      if (findings.denied || !findings.held.empty()) findings_[due.pid] = std::move(findings);
-    });
-    std::erase_if(findings_, [&](const auto& entry) { return !processes_->lists(entry.first); });
-    publish(out);
-  }
+  void read(Depth /*depth*/, Reading& out) override { holders_->search(out); }
 
  private:
-  struct Held {
-    std::string card;
-    Holder holder;
-  };
-  struct Findings {
-    bool denied = false;
-    std::vector<Held> held;
-  };
-
-  void look(Pid pid, bool predates_exporter, Findings& known) {
-    // What was hidden from us until now may be of any age.
-    const bool may_be_old = predates_exporter || known.denied;
-    std::vector<Held> held;
-    const auto error = for_each_open_file(procfs_, pid, [&](const OpenFile& file) {
-      if (!file.target.starts_with("/dev/dri/")) return;
-      const auto before = std::find_if(
-          known.held.begin(), known.held.end(),
-          [&](const Held& other) { return other.holder.descriptor == file.descriptor; });
-      const bool is_old =
-          before == known.held.end() ? may_be_old : before->holder.predates_exporter;
-      held.push_back({card_of(pid, file), {pid, std::string(file.descriptor), is_old}});
-    });
-    known.denied = cause_of(error) == Cause::denied;
-    known.held = std::move(held);
-  }
-
-  // Where it can, it goes by the device node, since reading xe's fdinfo wakes the GPU.
-  std::string card_of(Pid pid, const OpenFile& file) const {
-    const Path process = procfs_ / to_string(pid);
-    std::string node(file.target.substr(file.target.rfind('/') + 1));
-    if (const auto minor = device_minor(process / "fd" / file.descriptor, drm_major)) {
-      // A container may rename it.
-      node = fmt::format("{}{}", *minor >= 128 ? "renderD" : "card", *minor);
-    }
-    for (const Card& card : *cards_) {
-      if (std::find(card.nodes.begin(), card.nodes.end(), node) != card.nodes.end())
-        return card.name;
-    }
-    if (std::any_of(cards_->begin(), cards_->end(), is_asleep_xe)) return {};
-    const auto info = parse_fdinfo(read_lines(process / "fdinfo" / file.descriptor));
-    if (!info || !info->pci_address.empty()) return info ? info->pci_address : "";
-    // Adreno's node belongs to the display, and an SoC has one GPU.
-    const auto soc =
-        std::find_if(cards_->begin(), cards_->end(), [](const Card& card) { return !card.pci; });
-    return soc == cards_->end() ? "" : soc->name;
-  }
-
-  void publish(Reading& out) const {
-    Holders::ByCard by_card;
-    double denied = 0;
-    for (const auto& [pid, known] : findings_) {
-      if (known.denied) ++denied;
-      for (const auto& [card, holder] : known.held) by_card[card].push_back(holder);
-    }
-    holders_->by_card.publish(std::move(by_card));
-    out.gauge("gputally_unreadable_processes", {}, denied);
-    if (denied == 0) return;
-    out.missing({Quantity::workloads, "other users' processes", Cause::denied,
-                 "their GPU use is unknown", "grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"});
-  }
-
-  Path procfs_;
-  std::shared_ptr<ProcessTable> processes_;
   std::shared_ptr<Holders> holders_;
-  std::shared_ptr<const std::vector<Card>> cards_;
-  std::unordered_map<Pid, Findings> findings_;  // of those that hold a card, or are hidden
 };
 
 }  // namespace
 
+void Holders::search(Reading& out) {
+  constexpr std::size_t least_looks = 50;
+  const std::lock_guard lock(mutex_);
+  earn(out.time);
+  run_round(least_looks, out.time);
+  const auto denied = std::count_if(findings_.begin(), findings_.end(),
+                                    [](const auto& entry) { return entry.second.denied; });
+  out.gauge("gputally_unreadable_processes", {}, static_cast<double>(denied));
+  if (denied == 0) return;
+  out.missing({Quantity::workloads, "other users' processes", Cause::denied,
+               "their GPU use is unknown", "grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"});
+}
+
+// A search that is under way may be stuck, so it is not waited for.
+void Holders::attend(Attention attention, bool is_quick, Instant now) {
+  constexpr Seconds shared_for{0.02};
+  constexpr std::size_t least_looks = 8;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  if (attention != Attention::quiet) working_at_ = now;
+  const bool is_news = attention == Attention::unexplained && now - unexplained_at_ > wish_memory;
+  if (is_news) unexplained_since_ = now;
+  if (attention == Attention::unexplained) unexplained_at_ = now;
+  if (!searched_at_ || !(is_news || (is_quick && now - *searched_at_ >= shared_for))) return;
+  earn(now);
+  // Looks at old processes stop at zero, which leaves these rounds a reserve for the young.
+  if (budget_ > -most_saved / 2) run_round(least_looks, now);
+}
+
+void Holders::earn(Instant now) {
+  budget_ = std::clamp<Seconds>(budget_ + core_share * (now - std::exchange(earned_at_, now)),
+                                -most_saved, most_saved);
+}
+
+// Unexplained work has every process looked at, and again each time that it has lasted twice as
+// long.
+ProcessTable::Round Holders::plan_round(std::size_t least_looks, Instant now) const {
+  ProcessTable::Round round;
+  if (now - working_at_ < wish_memory) round.stale_before = after(now, -working_period);
+  if (now - unexplained_at_ < wish_memory) {
+    round.stale_before =
+        std::max(round.stale_before, unexplained_since_ + (now - unexplained_since_) / 2);
+  }
+  round.most_looks =
+      std::max(least_looks, static_cast<std::size_t>(std::max(budget_ / usual_cost_per_look, 0.0)));
+  return round;
+}
+
+void Holders::run_round(std::size_t least_looks, Instant now) {
+  const auto cards = cards_.get();
+  const Seconds before = budget_;
+  const std::size_t listed =
+      processes_->search(Sought::gpu_files, now, plan_round(least_looks, now),
+                         [&](ProcessTable::Look& due) { look(due, *cards); });
+  budget_ -= static_cast<double>(listed) * cost_per_listed;
+  if (!std::exchange(searched_at_, now)) budget_ = before;  // the first round has to see them all
+  std::erase_if(findings_, [&](const auto& entry) { return !processes_->lists(entry.first); });
+  ByCard by_card;
+  for (const auto& [pid, known] : findings_) {
+    for (const auto& [card, holder] : known.held) by_card[card].push_back(holder);
+  }
+  by_card_.publish(std::move(by_card));
+}
+
+void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards) {
+  const Findings known = findings_.contains(due.pid) ? findings_.at(due.pid) : Findings{};
+  // What was hidden from us until now may be of any age.
+  const bool may_be_old = due.predates_exporter || known.denied;
+  std::vector<Held> held;
+  bool uses_rocm = false;
+  budget_ -= 2 * cost_per_descriptor;
+  const auto error = for_each_open_file(procfs_, due.pid, [&](const OpenFile& file) {
+    budget_ -= cost_per_descriptor;
+    uses_rocm = uses_rocm || file.target == "/dev/kfd";
+    if (!file.target.starts_with("/dev/dri/")) return;
+    const auto before = std::find_if(known.held.begin(), known.held.end(), [&](const Held& other) {
+      return other.holder.descriptor == file.descriptor;
+    });
+    const bool is_old = before == known.held.end() ? may_be_old : before->holder.predates_exporter;
+    held.push_back(
+        {card_of(due.pid, file, cards), {due.pid, std::string(file.descriptor), is_old}});
+  });
+  const bool has_one_card = std::all_of(
+      held.begin(), held.end(), [&](const Held& one) { return one.card == held.front().card; });
+  for (Held& one : held) {
+    one.holder.uses_rocm = uses_rocm;
+    one.holder.has_one_card = has_one_card;
+  }
+  // Most programs open what they need as they start, so looks grow rarer with age.
+  due.next_in = std::min(due.age < Seconds{5} ? due.age / 4 : due.age,
+                         held.empty() ? quiet_period : holder_period);
+  const bool denied = cause_of(error) == Cause::denied;
+  findings_.erase(due.pid);
+  if (denied || !held.empty()) findings_[due.pid] = {denied, std::move(held)};
+}
+
+// Where it can, it goes by the device node, since reading xe's fdinfo wakes the GPU.
+std::string Holders::card_of(Pid pid, const OpenFile& file, const std::vector<Card>& cards) const {
+  const Path process = procfs_ / to_string(pid);
+  std::string node(file.target.substr(file.target.rfind('/') + 1));
+  if (const auto minor = device_minor(process / "fd" / file.descriptor, drm_major)) {
+    // A container may rename it.
+    node = fmt::format("{}{}", *minor >= 128 ? "renderD" : "card", *minor);
+  }
+  for (const Card& card : cards) {
+    if (std::find(card.nodes.begin(), card.nodes.end(), node) != card.nodes.end()) return card.name;
+  }
+  if (std::any_of(cards.begin(), cards.end(), is_asleep_xe)) return {};
+  const auto info = parse_fdinfo(read_lines(process / "fdinfo" / file.descriptor));
+  if (!info || !info->pci_address.empty()) return info ? info->pci_address : "";
+  // Adreno's node belongs to the display, and an SoC has one GPU.
+  const auto soc =
+      std::find_if(cards.begin(), cards.end(), [](const Card& card) { return !card.pci; });
+  return soc == cards.end() ? "" : soc->name;
+}
+
 std::optional<std::vector<Holder>> Holders::of(const std::string& card) {
-  const auto all = by_card.get();
+  const auto all = by_card_.get();
   if (!all) return std::nullopt;
   return all->contains(card) ? all->at(card) : std::vector<Holder>{};
 }
 
-std::unique_ptr<Probe> make_holder_search(const Path& procfs,
-                                          std::shared_ptr<ProcessTable> processes,
-                                          std::shared_ptr<Holders> holders) {
-  return std::make_unique<HolderSearch>(procfs, std::move(processes), std::move(holders));
+std::unique_ptr<Probe> make_holder_search(std::shared_ptr<Holders> holders) {
+  return std::make_unique<HolderSearch>(std::move(holders));
 }
 
 }  // namespace gputally::drm

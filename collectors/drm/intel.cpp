@@ -1,4 +1,4 @@
-// i915 and xe. Without the PMU there is no utilization: time awake is only an upper bound on it.
+// i915 and xe. Without the PMU, busy time is that of the clients.
 
 #include "collectors/drm/driver.h"
 #include "collectors/drm/hwmon.h"
@@ -6,6 +6,7 @@
 #include "collectors/drm/intel_memory.h"
 #include "collectors/drm/intel_pmu.h"
 #include "collectors/drm/pcie.h"
+#include "collectors/drm/xe_busy.h"
 
 namespace gputally::drm {
 namespace {
@@ -29,10 +30,14 @@ class Intel : public Driver {
 
   void sample(Pass& pass) override {
     if (!engines_) find_units();
-    sample_gts(gts_, pass);
+    const auto awake_seconds = sample_gts(gts_, pass);
     sample_energy(pass);
     memory_.sample(pass.out);
-    engines_->sample(pass.out, retry_perf_);
+    if (card_.driver != "xe") {
+      engines_->sample(pass.out, retry_perf_);
+    } else if (!card_.has_visible_clients) {  // theirs are exact, and keep nothing awake
+      xe_busy_.sample(*engines_, awake_seconds, retry_perf_, pass.out);
+    }
     if (integrated_energy_) integrated_energy_->sample(pass.out, retry_perf_);
     retry_perf_ = false;
   }
@@ -86,6 +91,7 @@ class Intel : public Driver {
   LinkFiles link_;
   std::vector<Gt> gts_;
   std::optional<IntelEngines> engines_;
+  XeBusy xe_busy_;
   std::optional<IntegratedEnergy> integrated_energy_;
   bool retry_perf_ = false;
 };

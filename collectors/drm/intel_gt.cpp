@@ -1,6 +1,7 @@
 #include "collectors/drm/intel_gt.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -73,15 +74,25 @@ std::vector<Gt> find_gts(const Card& card) {
   return gts;
 }
 
-void sample_gts(std::vector<Gt>& gts, Pass& pass) {
+std::optional<double> sample_gts(std::vector<Gt>& gts, Pass& pass) {
+  std::optional<double> awake_seconds;
   for (auto& gt : gts) {
+    const auto sleep_ms = gt.sleep_ms.count(pass);
+    const auto before = std::exchange(gt.last_sleep_ms, std::nullopt);
+    if (sleep_ms) gt.last_sleep_ms = {pass.out.time, *sleep_ms};
+    if (before && sleep_ms >= before->second && pass.out.elapsed) {
+      const double slept = static_cast<double>(*sleep_ms - before->second) / 1e3;
+      awake_seconds = std::max(awake_seconds.value_or(0),
+                               Seconds(pass.out.time - before->first).count() - slept);
+    }
     pass.out.counter("gpu_sleep_residency_seconds_total",
-                     {gt.is_media ? "mc6" : "rc6", std::to_string(gt.number)},
-                     gt.sleep_ms.count(pass), gt.sleep_rule);
+                     {gt.is_media ? "mc6" : "rc6", std::to_string(gt.number)}, sleep_ms,
+                     gt.sleep_rule);
     for (auto& [reason, file] : gt.throttle_flags) {
       pass.out.level("gpu_throttled_seconds_total", {reason}, file.divided(pass, 1));
     }
   }
+  return awake_seconds;
 }
 
 // Where several tiles have a GT of one kind, the fastest stands for them.

@@ -22,12 +22,14 @@ struct Gt {
   Sensor sleep_ms;
   CounterRule sleep_rule;
   std::vector<ThrottleFlag> throttle_flags;
+  std::optional<std::pair<Instant, std::uint64_t>> last_sleep_ms;
 };
 
 // On xe this wakes the GPU.
 std::vector<Gt> find_gts(const Card& card);
 
-void sample_gts(std::vector<Gt>& gts, Pass& pass);
+// Returns the longest time that a GT was awake since the previous call.
+std::optional<double> sample_gts(std::vector<Gt>& gts, Pass& pass);
 void inspect_gts(std::vector<Gt>& gts, Pass& pass);
 
 }  // namespace gputally::drm

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "host/text.h"
 #include "model/vocabulary.h"
@@ -67,16 +68,34 @@ std::error_code IntelEngines::open_xe() {
   return {};
 }
 
-void IntelEngines::sample(Reading& out, bool retry) {
-  if (!pmu_) return;
+bool IntelEngines::open(Reading& out, bool retry) {
+  if (!pmu_) return false;
   if (!is_open_ && (!error_ || retry)) {
     ++openings_;
     error_ = is_xe_ ? open_xe() : open_i915();
     is_open_ = !error_;
     if (error_) engines_.clear();
   }
-  if (error_) return out.missing(perf_failure(Quantity::busy_time, "engine busy time", error_));
+  if (error_) out.missing(perf_failure(Quantity::busy_time, "engine busy time", error_));
+  return !engines_.empty();
+}
+
+void IntelEngines::sample(Reading& out, bool retry) {
+  if (!open(out, retry)) return;
   for (std::size_t kind = 0; kind < engine_kinds.size(); ++kind) report(out, kind);
+}
+
+std::optional<double> IntelEngines::busiest_share() {
+  std::optional<double> busiest;
+  for (Engine& engine : engines_) {
+    const auto busy = read_count(engine.busy);
+    const auto total = read_count(engine.total);
+    if (!busy || !total || *busy < engine.last_busy || *total <= engine.last_total) continue;
+    const double share = static_cast<double>(*busy - std::exchange(engine.last_busy, *busy)) /
+                         static_cast<double>(*total - std::exchange(engine.last_total, *total));
+    busiest = std::max(busiest.value_or(0), std::min(share, 1.0));
+  }
+  return busiest;
 }
 
 void IntelEngines::report(Reading& out, std::size_t kind) const {
@@ -87,8 +106,7 @@ void IntelEngines::report(Reading& out, std::size_t kind) const {
     const Engine& engine = engines_[index];
     if (engine.kind != kind) continue;
     const auto busy = read_count(engine.busy);
-    if (is_xe_) rule.reference = read_count(engine.total);
-    if (!busy || (is_xe_ && !rule.reference)) return;
+    if (!busy) return;
     rule.part = static_cast<unsigned>(index);
     out.counter("gpu_busy_seconds_total", {}, busy, rule);  // so the busiest engine's
     sum += *busy;

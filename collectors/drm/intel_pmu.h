@@ -15,8 +15,13 @@ class IntelEngines {
  public:
   IntelEngines(const Card& card, std::vector<unsigned> gts);
 
-  // `retry` allows another attempt after opening has failed.
+  // `retry` allows another attempt after opening has failed. Returns whether any event is open.
+  bool open(Reading& out, bool retry);
+  bool is_open() const { return is_open_; }
+  // For i915.
   void sample(Reading& out, bool retry);
+  // For xe: the busiest engine's share of the time since the previous call.
+  std::optional<double> busiest_share();
   // An open xe event keeps the GPU awake.
   void release();
 
@@ -25,6 +30,8 @@ class IntelEngines {
     std::size_t kind;  // the driver's class number
     Descriptor busy;
     Descriptor total;  // xe only: the ticks that passed
+    std::uint64_t last_busy = 0;
+    std::uint64_t last_total = 0;
   };
 
   std::error_code open_i915();

@@ -61,6 +61,10 @@ std::set<std::string> find_kfd_ids(const Card& card) {
   return ids;
 }
 
+bool is_known_to_kfd(const Roots& roots, Pid pid) {
+  return is_present(roots.sysfs / "class/kfd/kfd/proc" / to_string(pid));
+}
+
 // ROCm gives every process files for every GPU, so one counts only where it holds memory.
 std::vector<KfdProcess> read_kfd_processes(const Roots& roots, const std::set<std::string>& ids) {
   if (ids.empty()) return {};

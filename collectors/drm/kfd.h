@@ -20,6 +20,8 @@ struct KfdProcess {
 // KFD's ids for the GPU: one, or one per partition.
 std::set<std::string> find_kfd_ids(const Card& card);
 
+bool is_known_to_kfd(const Roots& roots, Pid pid);
+
 std::vector<KfdProcess> read_kfd_processes(const Roots& roots, const std::set<std::string>& ids);
 
 }  // namespace gputally::drm

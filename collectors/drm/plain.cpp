@@ -17,7 +17,10 @@ class Plain : public Driver {
       limits_.push_back(hwmon_.file(name, Quantity::other));
   }
 
-  void sample(Pass& pass) override { pass.out.gauge("gpu_power_watts", {}, power_.watts(pass)); }
+  void sample(Pass& pass) override {
+    pass.out.has_brief_gauges = true;
+    pass.out.gauge("gpu_power_watts", {}, power_.watts(pass));
+  }
 
   void inspect(Pass& pass) override {
     hwmon_.inspect(pass);

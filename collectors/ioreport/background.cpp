@@ -35,9 +35,9 @@ class BackgroundProbe : public Probe {
     }
   }
 
-  void read(Depth /*depth*/, Reading& out) override {
-    read_temperatures(out);
-    if (accelerator_.has_the_fans) read_fans(out);
+  void read(Depth depth, Reading& out) override {
+    if (depth == Depth::full) read_temperatures(out);
+    if (depth == Depth::full && accelerator_.has_the_fans) read_fans(out);
     if (workloads_.enabled && accelerator_.vendor == Vendor::apple) read_clients(out);
   }
 

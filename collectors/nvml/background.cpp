@@ -13,7 +13,7 @@ class BackgroundProbe : public Probe {
  public:
   BackgroundProbe(std::shared_ptr<Gpu> gpu, bool with_processes)
       : gpu_(std::move(gpu)), power_(gpu_->roots, gpu_->address) {
-    if (with_processes) processes_.emplace();
+    if (with_processes) processes_.emplace(gpu_->roots.procfs);
   }
 
   // Two probes poll this GPU, so each rests twice as long, to leave one full quiet period.
@@ -30,6 +30,7 @@ class BackgroundProbe : public Probe {
     const auto session = gpu_->library->session();
     Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
     if (processes_) processes_->read(calls);
+    if (depth == Depth::tick) return;
     inspect_health(calls);
     inspect_nvlinks(calls);
     if (!gpu_->has_traffic_counters) sample_pcie_traffic(calls);

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "collectors/nvml/sensors.h"
 #include "host/bytes.h"
+#include "host/text.h"
 #include "model/vocabulary.h"
+#include "workloads/hidden_processes.h"
 
 namespace gputally::nvml {
 namespace {
@@ -45,6 +48,9 @@ bool is_under_wddm(const Calls& calls) {
 
 }  // namespace
 
+Processes::Processes(Path procfs)
+    : procfs_(std::move(procfs)), is_in_hosts_namespace_(!why_processes_are_hidden(procfs_)) {}
+
 // A process that both computes and draws is in two lists, with the same memory in each.
 bool Processes::list(Calls& calls, Uses& uses) {
   bool any_list = false;
@@ -77,7 +83,9 @@ bool Processes::list(Calls& calls, Uses& uses) {
   return any_list;
 }
 
-std::optional<Seconds> Processes::add_shares(Calls& calls, Uses& uses) {
+// A sample is a mean since the cursor, idle time included, so the cursor moves on with no samples
+// too.
+bool Processes::add_shares(Calls& calls, Uses& uses) {
   std::vector<ProcessSample> samples;
   unsigned count = 0;
   const bool fetched = fetch_growing(calls, count, [&] {
@@ -85,68 +93,101 @@ std::optional<Seconds> Processes::add_shares(Calls& calls, Uses& uses) {
     return calls.run(subject::process_utilization, calls.api.process_samples, calls.device,
                      samples.data(), &count, cursor_);
   });
-  if (!fetched)
-    return calls.status() == Status::not_found ? std::optional(Seconds{0}) : std::nullopt;
-  samples.resize(count);
+  if (!fetched && calls.status() != Status::not_found) return false;
+  samples.resize(fetched ? count : 0);
   std::erase_if(samples, [&](const auto& sample) {
-    return !is_pid(sample.pid) || sample.microseconds <= cursor_;
+    return !is_pid(sample.pid) || sample.microseconds <= newest_;
   });
   calls.out.sentinels += std::erase_if(samples, [](const auto& s) {
     return std::max({s.sm, s.encoder, s.decoder}) > 100;
   });
 
-  const std::uint64_t since = cursor_;
   std::map<unsigned, int> per_process;
   for (const auto& sample : samples) ++per_process[sample.pid];
-  double all_sm = 0;
   for (const auto& sample : samples) {
     const double weight = 0.01 / per_process[sample.pid];
     Use& use = uses[Pid{sample.pid}];
     use.sm += sample.sm * weight;
     use.encoder += sample.encoder * weight;
     use.decoder += sample.decoder * weight;
-    all_sm += sample.sm * weight;
-    cursor_ = std::max(cursor_, sample.microseconds);
+    if (sample.microseconds <= newest_) continue;
+    newest_ = sample.microseconds;
+    newest_seen_at_ = calls.out.time;
   }
-  // Time-sliced processes can each be given the whole GPU's load.
-  if (Utilization device{}; all_sm > 1) {
-    const bool known =
-        calls.run(subject::utilization, calls.api.utilization, calls.device, &device) &&
-        device.gpu > 0;
-    for (auto& [pid, use] : uses)
-      use.sm *= (known ? std::min(device.gpu, 100U) / 100.0 : 1) / all_sm;
-  }
+  // The driver's clock has an origin of its own. It was at least at the newest sample when we saw
+  // that.
+  const auto passed =
+      std::chrono::duration_cast<std::chrono::microseconds>(calls.out.time - newest_seen_at_);
+  constexpr std::int64_t sample_delay = 250'000;
+  if (newest_ > 0)
+    cursor_ = newest_ +
+              static_cast<std::uint64_t>(std::max<std::int64_t>(passed.count() - sample_delay, 0));
+  return true;
+}
 
-  // After an idle spell the cursor is old, and the samples cover only the time since our last call.
-  if (!calls.out.elapsed) return Seconds{0};
-  const Seconds by_cursor{static_cast<double>(cursor_ - since) / 1e6};
-  return by_cursor <= *calls.out.elapsed + Seconds{1} ? by_cursor : *calls.out.elapsed;
+// Before driver 570, which a container then cannot match with its own.
+bool Processes::has_host_pids_in_samples(const Calls& calls) {
+  if (is_in_hosts_namespace_) return false;
+  if (!is_old_driver_) {
+    std::array<char, 81> version{};
+    calls.api.driver_version(version.data(), version.size() - 1);
+    std::string_view text = version.data();
+    is_old_driver_ = parse_integer<unsigned>(take_piece(text, '.')).value_or(570) < 570;
+  }
+  return *is_old_driver_;
+}
+
+// A pid that no list has had is looked up only in the host's namespace. Elsewhere, one that is
+// seen again is an outsider.
+void Processes::name(Pid pid, const Use& use, Instant now, Client& client) {
+  Sighting& seen = sightings_.try_emplace(pid, Sighting{now}).first->second;
+  seen.last = now;
+  if (use.is_listed) seen = {seen.first, now, true, use.computes};
+  if (seen.was_listed || (is_in_hosts_namespace_ && is_present(procfs_ / to_string(pid)))) {
+    client.pid = pid;
+  } else if (now - seen.first > Seconds{1}) {
+    client.group = Group(Workload{});
+  }
+}
+
+// Lists leave out other namespaces' processes, whose memory gives them away.
+void Processes::report_outsiders(Calls& calls, const Uses& uses) {
+  constexpr double least_context_bytes = 200 << 20;
+  const auto memory = read_memory(calls, calls.device);
+  double unlisted = memory.used.value_or(least_context_bytes);
+  for (const auto& [pid, use] : uses) {
+    for (const auto& [slice, bytes] : use.bytes) unlisted -= static_cast<double>(bytes);
+  }
+  if (memory.used && unlisted < least_context_bytes) return;
+  calls.out.clients->push_back({.id = "outsiders",
+                                .group = Group(Workload{}),
+                                .shares = {{std::string(engine::compute), std::nullopt}}});
 }
 
 void Processes::read(Calls& calls) {
+  const Instant now = calls.out.time;
   Uses uses;
   if (is_under_wddm(calls) || !list(calls, uses)) return;
-  const auto covered = add_shares(calls, uses);
+  Uses with_samples = uses;
+  const bool has_samples = add_shares(calls, with_samples);
+  const bool has_strangers = with_samples.size() > uses.size();
+  is_unmatched_ = (is_unmatched_ || has_strangers) && has_host_pids_in_samples(calls);
+  if (!is_unmatched_) uses = std::move(with_samples);
 
   calls.out.clients.emplace();
-  std::set<Pid> drawing;
   for (const auto& [pid, use] : uses) {
-    const bool computes = use.is_listed ? use.computes : !drawing_.contains(pid);
-    if (!computes) drawing.insert(pid);
-
-    Client& client = calls.out.clients->emplace_back(Client{.id = to_string(pid), .pid = pid});
+    Client& client = calls.out.clients->emplace_back(Client{.id = to_string(pid)});
+    name(pid, use, now, client);
     for (const auto& [slice, bytes] : use.bytes)
       client.memory_bytes["vram"] += static_cast<double>(bytes);
-    if (covered) {
-      client.busy_seconds[std::string(computes ? engine::compute : engine::render)] =
-          use.sm * covered->count();
-      if (use.encoder > 0)
-        client.busy_seconds[std::string(engine::encode)] = use.encoder * covered->count();
-      if (use.decoder > 0)
-        client.busy_seconds[std::string(engine::decode)] = use.decoder * covered->count();
-    }
+    const std::string core(sightings_.at(pid).computes ? engine::compute : engine::render);
+    client.shares[core] = has_samples && !is_unmatched_ ? std::optional(use.sm) : std::nullopt;
+    if (use.encoder > 0) client.shares[std::string(engine::encode)] = use.encoder;
+    if (use.decoder > 0) client.shares[std::string(engine::decode)] = use.decoder;
   }
-  drawing_ = std::move(drawing);
+  if (is_unmatched_) report_outsiders(calls, uses);
+  std::erase_if(sightings_,
+                [&](const auto& entry) { return now - entry.second.last > Seconds{20}; });
 }
 
 }  // namespace gputally::nvml

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "collectors/nvml/calls.h"
+#include "host/file.h"
 
 namespace gputally::nvml {
 
 class Processes {
  public:
+  explicit Processes(Path procfs);
+
   void read(Calls& calls);
 
  private:
@@ -24,11 +26,29 @@ class Processes {
   using Uses = std::map<Pid, Use>;
 
   static bool list(Calls& calls, Uses& uses);
-  // Returns the time that the shares cover; empty where the driver has none, as under MIG.
-  std::optional<Seconds> add_shares(Calls& calls, Uses& uses);
+  // Returns false where the driver has no samples, as under MIG.
+  bool add_shares(Calls& calls, Uses& uses);
+  bool has_host_pids_in_samples(const Calls& calls);
+  void name(Pid pid, const Use& use, Instant now, Client& client);
+  static void report_outsiders(Calls& calls, const Uses& uses);
 
-  std::set<Pid> drawing_;     // those that do not compute; a sample can outlast its process
-  std::uint64_t cursor_ = 0;  // microseconds on the driver's clock
+  // A sample can outlast its process, or be of one in another PID namespace.
+  struct Sighting {
+    Instant first;
+    Instant last;
+    bool was_listed = false;
+    bool computes = true;
+  };
+
+  Path procfs_;
+  bool is_in_hosts_namespace_;
+  std::optional<bool> is_old_driver_;
+  std::map<Pid, Sighting> sightings_;
+  bool is_unmatched_ = false;  // samples and lists have been seen to name a process differently
+  // In microseconds on the driver's clock.
+  std::uint64_t cursor_ = 0;
+  std::uint64_t newest_ = 0;
+  Instant newest_seen_at_;
 };
 
 }  // namespace gputally::nvml

@@ -28,7 +28,8 @@ void GlTotals::add(const Counters& counters, const std::string& file, const Grou
         });
     if (family == gl_family::all.end()) continue;
     if (values == nullptr) {
-      values = &groups_.admit(group, now);
+      values = &groups_.admit(group, now, usual_scrape_interval, [](const Group&, const Values&) {})
+                    .second;
       baselines = &baselines_.see(file);
     }
 
@@ -47,6 +48,7 @@ void GlTotals::add(const Counters& counters, const std::string& file, const Grou
 }
 
 void GlTotals::report(Reading& out) {
+  groups_.begin_round(out.time);
   groups_.expire(out.time, std::nullopt, [](const Group&, const Values&) {});
   for (const auto& [group, values] : groups_) {
     for (const auto& [key, value] : values.by_series) {

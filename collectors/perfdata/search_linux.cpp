@@ -21,7 +21,7 @@ class PublisherSearch : public Probe {
         publishers_(std::move(publishers)) {}
 
   void read(Depth /*depth*/, Reading& out) override {
-    processes_->search(Sought::perfdata_files, out.time,
+    processes_->search(Sought::perfdata_files, out.time, {},
                        [&](ProcessTable::Look& due) { look(due, out.time); });
     std::erase_if(details_, [&](const auto& entry) { return !processes_->lists(entry.first); });
 
@@ -58,7 +58,8 @@ class PublisherSearch : public Probe {
     const auto statm = read_text(process / "statm");
     const auto pages = parse_integer<std::uint64_t>(statm.substr(0, statm.find(' ')));
     const bool is_unchanged = pages && std::exchange(due.mark, *pages) == pages;
-    due.next_in = pages == 0U ? without_memory_period : look_period;
+    const bool is_young = due.age < Seconds{5};  // most programs make their file as they start
+    if (!is_young) due.next_in = pages == 0U ? without_memory_period : look_period;
     const auto before = details_.extract(due.pid);
     if (pages == 0U || (is_unchanged && !before)) return;
 
@@ -73,7 +74,7 @@ class PublisherSearch : public Probe {
       return;
     auto detail = examine(due.pid, maps, before ? before.mapped()->publisher.files : Files{}, now);
     if (!detail) return;
-    detail->is_young = due.is_young;
+    detail->is_young = is_young;
     details_[due.pid] = std::move(detail);
   }
 

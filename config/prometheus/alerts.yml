@@ -168,12 +168,12 @@ groups:
           summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has {{ $value | humanizePercentage }} of its VRAM in use"
           description: See who holds it on the workloads dashboard. Some frameworks take all of it on purpose.
 
-      # The last line keeps it quiet where work cannot be seen, as under MIG.
+      # The last line keeps it quiet where work cannot be seen, as under MIG or among several ROCm jobs.
       - alert: GpuMemoryHeldWhileIdle
         expr: |
           sum without (pool) (gpu_process_memory_used_bytes) > 2^30
           unless sum without (engine) (rate(gpu_process_busy_seconds_total[30m])) > 0.001
-          and on (job, instance, gpu) (gpu_process_busy_seconds_total or rate(gpu_busy_seconds_total[30m]) < 0.001)
+          and on (job, instance, gpu) ((gpu_process_busy_seconds_total unless on (job, instance, gpu) gputally_missing_info{cause="ambiguous"}) or rate(gpu_busy_seconds_total[30m]) < 0.001)
         for: 1h
         labels: {severity: info}
         annotations:

@@ -46,17 +46,18 @@ void serve(const Options& options, const Collectors& collectors) {
   const auto guard = options.web_config.empty() ? nullptr : load_guard(options.web_config);
   void* const tls = guard ? guard->tls_context() : nullptr;
   Exporter exporter(options, collectors);
-  const Routes routes({.metrics_path = options.metrics_path,
-                       .scrape =
-                           [&](Format format, std::optional<Seconds> patience) {
-                             return exporter.page(format, patience.value_or(read_deadline));
-                           },
-                       .is_ready = [&] { return exporter.runtime().is_ready(); },
-                       .status_page =
-                           [&] {
-                             return status_page(exporter.runtime().scrape({.wants_trends = true}),
-                                                options.metrics_path);
-                           }});
+  const Routes routes(
+      {.metrics_path = options.metrics_path,
+       .scrape =
+           [&](Format format, std::optional<Seconds> patience, std::optional<Instant> last_view) {
+             return exporter.page(format, patience.value_or(read_deadline), last_view);
+           },
+       .is_ready = [&] { return exporter.runtime().is_ready(); },
+       .status_page =
+           [&] {
+             return status_page(exporter.runtime().scrape({.wants_trends = true}),
+                                options.metrics_path);
+           }});
   const auto requests = [&](int status) -> prometheus::Counter& {
     return exporter.own_metrics().counter("gputally_http_requests_total", std::to_string(status));
   };
@@ -98,7 +99,7 @@ void prime(Runtime& runtime, const Policy& policy) {
 void snapshot(const Options& options, const Collectors& collectors) {
   Exporter exporter(options, collectors);
   prime(exporter.runtime(), options.policy);
-  print(exporter.page(Format::text, read_deadline));
+  print(exporter.page(Format::text, read_deadline).text);
   stop_or_exit(exporter.runtime());
 }
 

@@ -12,13 +12,14 @@ Exporter::Exporter(const Options& options, const Collectors& collectors)
   own_metrics_.gauge("gputally_build_info", version).Set(1);
 }
 
-std::string Exporter::page(Format format, Seconds patience) {
+MetricsPage Exporter::page(Format format, Seconds patience, std::optional<Instant> last_view) {
   PageWriter writer(format, last_page_bytes_ + last_page_bytes_ / 8);
-  write_view(runtime_.scrape({patience}), writer);
+  const View view = runtime_.scrape({.patience = patience, .last_view = last_view});
+  write_view(view, writer, last_view);
   write_families(own_metrics_.collect(), writer);
   auto text = std::move(writer).finish();
   last_page_bytes_ = text.size();
-  return text;
+  return {std::move(text), view.time};
 }
 
 }  // namespace gputally

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "cli/options.h"
+#include "http/routes.h"
 #include "outputs/prometheus/own_metrics.h"
 #include "outputs/prometheus/page_writer.h"
 #include "runtime/runtime.h"
@@ -14,7 +15,7 @@ class Exporter {
  public:
   Exporter(const Options& options, const Collectors& collectors);
 
-  std::string page(Format format, Seconds patience);
+  MetricsPage page(Format format, Seconds patience, std::optional<Instant> last_view = {});
   const Context& context() const { return context_; }
   Runtime& runtime() { return runtime_; }
   OwnMetrics& own_metrics() { return own_metrics_; }

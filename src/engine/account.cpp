@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/vocabulary.h"
+
 namespace gputally {
 namespace {
 
 constexpr Metric busy_total = "gpu_busy_seconds_total";
 constexpr Metric idle_total = "gpu_idle_seconds_total";
 constexpr Metric energy_total = "gpu_energy_joules_total";
+constexpr Metric engine_total = "gpu_engine_busy_seconds_total";
+constexpr Metric group_busy = "gpu_process_busy_seconds_total";
+constexpr Metric group_energy = "gpu_process_estimated_energy_joules_total";
+constexpr Metric unattributed_busy = "gpu_unattributed_busy_seconds_total";
 
 // Of a GPU that is down, gpu_up says enough, unless a call did not come back.
 void add_missing_info(bool is_down, DeviceView& view) {
@@ -75,7 +81,7 @@ const Account::Member* Account::activity_owner() const {
   return leader();
 }
 
-void Account::post(const ProbeId& probe, const Statement& statement) {
+void Account::post(const ProbeId& probe, Statement statement) {
   Member& member = members_.at(probe);
   const bool is_first = !std::exchange(member.state, statement.state);
   if (statement.complete || is_first) member.read_at = statement.time;
@@ -84,14 +90,17 @@ void Account::post(const ProbeId& probe, const Statement& statement) {
   if (statement.energy_method) member.energy_method = statement.energy_method;
 
   series_.begin(statement.time);
+  for (const auto& key : statement.ended) series_.erase(key);
   for (const auto& gauge : statement.gauges) series_.set(member, gauge);
   post_rises(member, statement);
-  if (statement.busy_window) {
-    energy_split_.add_window(*statement.busy_window);
-    trend_.latest_window = statement.busy_window;
+  if (!gpu_.empty()) {
+    vigil_.observe(statement, books_.has_busy_figure(), books_.has_unexplained_work());
+    if (statement.clients) {
+      clients_from_ = probe;
+      books_.add(std::move(*statement.clients));
+    }
+    post_settlement(books_.settle(statement.time));
   }
-  post_split_energy(statement.time);
-  for (const auto& key : statement.ended) series_.erase(key);
   for (const auto& count : statement.counts) series_.follow_count(member, count);
   for (const auto& happening : statement.happenings) series_.add_happening(member, happening);
   // While the GPU is lost or suspended, gpu_up and gpu_suspended say why its totals stand still.
@@ -101,22 +110,54 @@ void Account::post(const ProbeId& probe, const Statement& statement) {
 }
 
 void Account::post_rises(Member& member, const Statement& statement) {
-  for (const auto& rise : statement.rises) {
-    const Metric metric = rise.key.metric;
+  Books::Entry entry{statement.time, statement.state};
+  entry.is_busy_of_clients = statement.is_busy_of_clients;
+  for (const auto& [key, amount] : statement.rises) {
+    const Metric metric = key.metric;
     const bool is_activity = metric == busy_total || metric == idle_total;
     if (is_activity && &member != activity_owner()) continue;
-    if (!series_.add(member, rise, is_activity)) continue;
-    if (metric == energy_total) energy_split_.add_energy(statement.time, rise.value);
-    if (metric == busy_total) energy_split_.add_busy(statement.time, rise.value);
+    const double repaid = metric == idle_total ? std::min(amount, idle_in_advance_) : 0;
+    idle_in_advance_ -= repaid;
+    if (!series_.add(member, key, amount - repaid, is_activity)) continue;
+    if (metric == energy_total) entry.joules = amount;
+    if (metric == busy_total) entry.busy_seconds = amount;
+    if (metric == engine_total && !statement.clients &&
+        (key.labels[0] == engine::encode || key.labels[0] == engine::decode))
+      entry.engine_seconds[std::string(key.labels[0])] = amount;
+  }
+  if (gpu_.empty()) return;
+  if (&member == activity_owner()) entry.busy_method = member.busy_method;
+  if (entry.joules) energy_from_ = member.id;
+  if (energy_from_ == member.id) entry.energy_method = member.energy_method;
+  entry.watts = series_.last_given("gpu_power_watts");
+  entry.limit_watts = series_.last_given("gpu_power_limit_watts");
+  books_.add(entry);
+  if (const auto watts = books_.idle_watts(); watts && entry.energy_method)
+    series_.set(member, {{"gpu_idle_power_watts"}, std::round(*watts * 100) / 100});
+}
+
+// What is due to a group that has expired goes to nobody.
+void Account::post_settlement(const Books::Settlement& settlement) {
+  if (settlement.missed.seconds > 0 && series_.credit({busy_total}, settlement.missed.seconds))
+    idle_in_advance_ += settlement.missed.seconds;
+  if (settlement.missed.joules > 0) series_.credit({energy_total}, settlement.missed.joules);
+  for (const auto& [group, engine, seconds, joules] : settlement.charges) {
+    if (joules > 0 && !(group && series_.credit({group_energy, {{}, group}}, joules)))
+      series_.credit({"gpu_unattributed_energy_joules_total"}, joules);
+    if (seconds <= 0) continue;
+    if (!group || !series_.credit(series_key(group_busy, {engine}, group), seconds)) {
+      series_.credit({unattributed_busy}, seconds);
+    } else {
+      // Where an engine's total is the sum of its clients', it lacks this time too.
+      series_.credit(series_key(engine_total, {engine}), seconds, clients_from_);
+    }
   }
 }
 
-void Account::post_split_energy(Instant now) {
-  for (auto& [group, joules] : energy_split_.settle(now)) {
-    if (!series_.credit({"gpu_process_estimated_energy_joules_total", {{}, std::move(group)}},
-                        joules))
-      series_.credit({"gpu_unattributed_energy_joules_total"}, joules);
-  }
+Trend Account::trend() const {
+  Trend trend = trend_;
+  trend.latest_window = books_.latest_use();
+  return trend;
 }
 
 void Account::post_trend(const Statement& statement) {

@@ -1,11 +1,12 @@
 // One GPU, or the host, as its probes tell of it: which of them leads, and so what it is and
-// whether it is up. Its series, the split of its energy and its trend each have their own class.
+// whether it is up. Its series, its books and its trend each have their own class.
 #pragma once
 
 #include <set>
 
-#include "engine/energy_split.h"
+#include "engine/books.h"
 #include "engine/series_table.h"
+#include "engine/vigil.h"
 
 namespace gputally {
 
@@ -18,14 +19,16 @@ class Account {
   void detach(const ProbeId& probe, Instant now);
   // As if it had never been attached.
   void forget(const ProbeId& probe);
-  void post(const ProbeId& probe, const Statement& statement);
+  void post(const ProbeId& probe, Statement statement);
   void forget_old(Instant now);
   bool is_empty() const { return members_.empty(); }
 
   // Adds to a view that may have `missing` and `samples` already. `late` probes count as lost.
   // Returns false for a GPU that has not been read yet.
   bool describe(Instant now, const std::set<ProbeId>& late, DeviceView& view);
-  const Trend& trend() const { return trend_; }
+  Trend trend() const;
+  bool has_busy_figure() const { return books_.has_busy_figure(); }
+  const Vigil& vigil() const { return vigil_; }
 
  private:
   struct Member : SeriesTable::Owner {
@@ -43,14 +46,18 @@ class Account {
   const Member* activity_owner() const;
   Identity identity() const;
   void post_rises(Member& member, const Statement& statement);
-  void post_split_energy(Instant now);
+  void post_settlement(const Books::Settlement& settlement);
   void post_trend(const Statement& statement);
   void add_status(const Member* leading, Instant now, DeviceView& view) const;
 
   std::string gpu_;
   std::map<ProbeId, Member> members_;
   SeriesTable series_;
-  EnergySplit energy_split_;
+  Books books_;
+  Vigil vigil_;
+  ProbeId clients_from_;
+  std::optional<ProbeId> energy_from_;
+  double idle_in_advance_ = 0;  // seconds counted as idle that proved to be busy
   Trend trend_;
 };
 

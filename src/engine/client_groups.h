@@ -13,30 +13,39 @@ class ClientGroups {
   explicit ClientGroups(std::size_t max_groups) : groups_(max_groups) {}
 
   // Returns the device's busy time as the clients' counters show it.
-  Evidence advance(const Step& step, const std::optional<std::vector<Client>>& clients,
-                   Statement& out);
+  Evidence advance(const Step& step, const Reading& reading, Statement& out);
 
  private:
   using Amounts = std::map<std::string, double>;
 
   struct Use {
-    Amounts rises;   // by engine, in this reading; an engine once seen stays
+    Amounts rises;   // by engine, not yet reported; an engine once seen stays
     Amounts memory;  // by pool, in this reading
     std::set<std::string> pools;
+    std::string engine;  // its main one
+    double last_share = 0;
+    // In the previous reading, in this one, and in both.
+    unsigned clients_before = 0;
+    unsigned clients = 0;
+    unsigned clients_staying = 0;
   };
   struct EngineUse {
     double rise = 0;
     unsigned capacity = 1;
   };
 
-  void add(const Client& client, Seconds span, Statement& out);
-  void expire(Instant now, Statement& out);
-  void report_groups(Seconds span, Statement& out) const;
+  static void end_series(const Group& group, const Use& use, Statement& out);
+  void add(const Client& client, const Step& step, Statement& out);
+  void add_counted(const Group& group, Use& use, const ClientTimes::Advance& advance,
+                   Statement& out);
+  void note_endings(Attention attention, ClientWindow& window);
+  void report_groups(bool has_busy_figure, Statement& out);
   Evidence report_engines(Seconds span, Statement& out) const;
 
   ClientTimes times_;
   GroupTable<Use> groups_;
   std::map<std::string, EngineUse> engines_;
+  std::string last_engine_;  // that any client worked on
   std::optional<Instant> read_at_;
 };
 

@@ -1,12 +1,13 @@
 #include "engine/client_times.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace gputally {
 
 void ClientTimes::begin(const std::vector<Client>& clients, Instant now) {
   baselines_.begin_round(now, clients.size());
-  now_ = now;
+  round_ = now - std::exchange(now_, now);
   for (const auto& client : clients) {
     for (const auto& counter : client.counters) {
       if (counter.clock) learn_clock(counter.engine, *counter.clock);
@@ -26,28 +27,22 @@ void ClientTimes::learn_clock(const std::string& engine, std::uint64_t count) {
   clock.counted_at = now_;
 }
 
-std::map<std::string, ClientTimes::Busy> ClientTimes::advance(const Client& client,
-                                                              std::size_t& dropped) {
-  std::map<std::string, Busy> busy;
-  for (const auto& [engine, seconds] : client.busy_seconds) busy[engine].seconds = seconds;
-  if (client.counters.empty() && !client.predates_exporter) return busy;
-
+ClientTimes::Advance ClientTimes::advance(const Client& client, std::size_t& dropped) {
   auto& baselines = baselines_.see(client.id);
+  Advance busy{client.busy_seconds, !baselines.is_new && baselines.span <= round_};
   const bool is_baseline_only = baselines.is_new && client.predates_exporter;
   for (const auto& counter : client.counters) {
-    Busy& rise = busy[counter.engine];
+    double& rise = busy.seconds[counter.engine];
     const auto per_second = counter.clock ? clocks_[counter.engine].per_second : 1e9;
     if (!per_second && !is_baseline_only) continue;  // its cycles wait until their rate is known
-    const auto [counts, is_whole_life] =
-        baselines.advance(counter.engine, counter.raw, counter.fall);
+    const auto counts = baselines.advance(counter.engine, counter.raw, counter.fall).amount;
     if (is_baseline_only || counts == 0) continue;
 
-    rise.is_whole_life = is_whole_life;
     const double amount = static_cast<double>(counts) / per_second.value_or(1);
     if (amount > possible::engine_time.max * (baselines.span.count() + 2)) {
       ++dropped;
     } else {
-      rise.seconds += amount;
+      rise += amount;
     }
   }
   return busy;

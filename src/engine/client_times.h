@@ -13,13 +13,13 @@ class ClientTimes {
   // Call once per reading, before `advance`.
   void begin(const std::vector<Client>& clients, Instant now);
 
-  struct Busy {
-    double seconds = 0;
-    bool is_whole_life = false;  // it may reach back before the previous reading
+  struct Advance {
+    std::map<std::string, double> seconds;  // by engine
+    bool was_present = false;               // in the previous reading too
   };
 
-  // By engine. An impossible rise only takes a new baseline, and is counted in `dropped`.
-  std::map<std::string, Busy> advance(const Client& client, std::size_t& dropped);
+  // An impossible rise only takes a new baseline, and is counted in `dropped`.
+  Advance advance(const Client& client, std::size_t& dropped);
 
   std::size_t remembered() const { return baselines_.size(); }
 
@@ -37,6 +37,7 @@ class ClientTimes {
   Baselines baselines_{Seconds{120}};
   std::map<std::string, Cycles> clocks_;  // by engine
   Instant now_;
+  Seconds round_{};
 };
 
 }  // namespace gputally

@@ -8,7 +8,8 @@ Energy::Result Energy::advance(const Step& step, const Evidence& evidence) {
   if (evidence.gauge && !method_) method_ = Method::sampled;
 
   if (method_ != Method::counter) {
-    const auto watts = step.state == State::resting ? samples_.last() : evidence.gauge;
+    auto watts = step.state == State::resting ? samples_.last() : evidence.gauge;
+    if (step.state == State::suspended && method_) watts = 0;
     return {.joules_rise = samples_.advance(watts, step.elapsed), .watts = evidence.gauge};
   }
   if (!evidence.has_counter) return {.watts = evidence.gauge};

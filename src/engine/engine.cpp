@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include <utility>
+
 namespace gputally {
 
 SourceId Engine::add_source(std::string name, bool has_helper) {
@@ -49,7 +51,20 @@ std::optional<Job> Engine::take_job(Instant now) {
   return first == nullptr ? std::nullopt : std::optional(first->take_job(now));
 }
 
+void Engine::learn_scrape_interval(const Scrape& scrape) {
+  const Instant now = scrape.asked_at;
+  const auto anyones = std::exchange(scraped_at_, now);
+  if (!anyones) return;
+  const Seconds gap = scrape.last_view ? now - *scrape.last_view
+                                       : std::min<Seconds>(now - *anyones, usual_scrape_interval);
+  if (gap < 0.9 * scrape_interval_ && now - scrape_interval_seen_at_ < 2 * scrape_interval_) return;
+  scrape_interval_ = gap;
+  scrape_interval_seen_at_ = now;
+  for (SourceState& source : sources_) source.set_scrape_interval(gap);
+}
+
 void Engine::ask(const Scrape& scrape) {
+  if (scrape.only_gpu.empty() && !scrape.wants_trends) learn_scrape_interval(scrape);
   for (SourceState& source : sources_) source.ask(scrape.asked_at, scrape.only_gpu);
 }
 

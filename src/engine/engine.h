@@ -12,6 +12,7 @@ struct Scrape {
   Instant asked_at;
   std::string only_gpu;  // empty for all
   bool wants_trends = false;
+  std::optional<Instant> last_view;  // when this scraper last took one, if that is known
 };
 
 class Engine {
@@ -44,11 +45,16 @@ class Engine {
   bool has_gpus() const;
 
  private:
+  void learn_scrape_interval(const Scrape& scrape);
+
   Policy policy_;
   Plan plan_;
   Accounts accounts_;
   std::deque<SourceState> sources_;
   Instant tidy_at_;
+  std::optional<Instant> scraped_at_;
+  Seconds scrape_interval_{};  // the longest of late
+  Instant scrape_interval_seen_at_;
   bool has_said_if_no_gpu_ = false;
 };
 

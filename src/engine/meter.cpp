@@ -1,6 +1,8 @@
 #include "engine/meter.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace gputally {
 namespace {
@@ -24,7 +26,7 @@ void put(std::vector<Fact<double>>& facts, Metric metric, std::optional<double> 
   if (value) facts.push_back({{metric, {}}, *value});
 }
 
-bool is_idle_share(double share) { return share < 0.005; }
+bool is_idle_share(double share) { return share < idle_share; }
 
 // Our own reads wake the GPU for a moment, and the counter has whole milliseconds.
 bool slept_through(const Rise& sleep) { return sleep.amount >= 0.95 * sleep.span.count() - 0.002; }
@@ -37,7 +39,8 @@ Meter::Meter(Seconds tick_interval, std::size_t max_groups)
       energy_(resolution(tick_interval)),
       groups_(max_groups) {}
 
-Statement Meter::measure(Reading reading, State state, Instant now, Seconds waited) {
+Statement Meter::measure(Reading reading, State state, Instant now,
+                         const Circumstances& circumstances) {
   Statement out{.time = now, .state = state};
   out.dropped =
       reading.sentinels + drop_impossible(reading.gauges) + drop_impossible(reading.levels);
@@ -50,7 +53,8 @@ Statement Meter::measure(Reading reading, State state, Instant now, Seconds wait
     previous_.reset();
     return out;
   }
-  const Step step{now, state, unbroken_time(previous_, longest_step_ + waited, now)};
+  const Step step{now, state, unbroken_time(previous_, longest_step_ + circumstances.waited, now),
+                  circumstances};
   previous_ = now;
 
   out.rises.reserve(counters_.size() + levels_.size() + 3);  // busy, idle and energy
@@ -58,7 +62,7 @@ Statement Meter::measure(Reading reading, State state, Instant now, Seconds wait
   measure_levels(reading, step, out);
   measure_clients(reading, step, out);
   measure_activity(reading, step, out);
-  measure_energy(step, out);
+  measure_energy(reading, step, out);
 
   for (std::size_t i = 0, end = out.gauges.size(); i < end; ++i) {
     if (out.gauges[i].key.metric != memory_used) continue;
@@ -105,10 +109,11 @@ void Meter::measure_levels(const Reading& reading, const Step& step, Statement& 
 
 // The clients' counters add up to a busy counter of the device, for a GPU that has no better one.
 void Meter::measure_clients(const Reading& reading, const Step& step, Statement& out) {
-  const Evidence busy = groups_.advance(step, reading.clients, out);
+  const Evidence busy = groups_.advance(step, reading, out);
   if (!busy.has_counter) return;
   Evidence& own = counters_[{busy_seconds, {}}].evidence;
-  if (!own.has_counter) own = busy;
+  is_busy_of_clients_ = !own.has_counter;
+  if (is_busy_of_clients_) own = busy;
 }
 
 Evidence Meter::take_evidence(Metric gauge, Metric counter, Statement& out) {
@@ -131,10 +136,17 @@ void Meter::measure_activity(const Reading& reading, const Step& step, Statement
   put(out.gauges, "gpu_utilization_ratio", result.utilization);
   put(out.gauges, "gpu_utilization_peak_ratio", std::max(result.sample, result.utilization));
   out.busy_method = activity_.method();
-  out.load = judge_load(result.sample);
+  out.is_busy_of_clients = is_busy_of_clients_;
+  // With no sign of load at all, polling on would keep the GPU awake for good.
+  const auto load = judge_load(result.sample);
+  out.load = load.value_or(Load::idle);
+  out.has_sign_of_load = load && step.state == State::awake;
+  if (!reading.has_brief_gauges || !evidence.gauge || out.busy_method != Method::sampled) return;
+  const double last = std::exchange(last_utilization_, evidence.gauge).value_or(*evidence.gauge);
+  out.is_changing = std::abs(*evidence.gauge - last) > 0.1;
 }
 
-void Meter::measure_energy(const Step& step, Statement& out) {
+void Meter::measure_energy(const Reading& reading, const Step& step, Statement& out) {
   constexpr Metric power = "gpu_power_watts";
   auto result = energy_.advance(step, take_evidence(power, energy_joules, out));
   if (result.watts && !power->range.holds(*result.watts)) {
@@ -145,22 +157,26 @@ void Meter::measure_energy(const Step& step, Statement& out) {
   put(out.gauges, power, result.watts);
   put(out.gauges, "gpu_power_peak_watts", result.watts);
   out.energy_method = energy_.method();
+  if (!reading.has_brief_gauges || !result.watts || out.energy_method != Method::sampled) return;
+  const double last = std::exchange(last_watts_, result.watts).value_or(*result.watts);
+  out.is_changing = out.is_changing || std::abs(*result.watts - last) > std::max(0.2 * last, 10.0);
 }
 
-Load Meter::judge_load(std::optional<double> utilization) const {
+std::optional<Load> Meter::judge_load(std::optional<double> utilization) const {
   for (const auto& [key, slot] : levels_) {
     if (key.metric == engine_seconds && !is_idle_share(slot.level.value_or(0))) return Load::busy;
   }
   if (utilization) return is_idle_share(*utilization) ? Load::idle : Load::busy;
   if (activity_.method()) return Load::not_known_yet;
 
+  std::optional<Load> load;
   for (const auto& [key, slot] : counters_) {
     if (key.metric != sleep_seconds) continue;
+    load = Load::idle;
     if (!slot.evidence.rise) return Load::not_known_yet;
     if (!slept_through(*slot.evidence.rise)) return Load::busy;
   }
-  // Also with no sign of load at all: polling on would keep the GPU awake for good.
-  return Load::idle;
+  return load;
 }
 
 }  // namespace gputally

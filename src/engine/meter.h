@@ -19,8 +19,8 @@ class Meter {
   // A longer time between two readings is a gap, across which nothing is integrated.
   Seconds longest_step() const { return longest_step_; }
 
-  // `waited` is time spent in line, which makes no gap.
-  Statement measure(Reading reading, State state, Instant now, Seconds waited = {});
+  Statement measure(Reading reading, State state, Instant now,
+                    const Circumstances& circumstances = {});
 
  private:
   struct CounterSlot {
@@ -36,9 +36,9 @@ class Meter {
   void measure_levels(const Reading& reading, const Step& step, Statement& out);
   void measure_activity(const Reading& reading, const Step& step, Statement& out);
   void measure_clients(const Reading& reading, const Step& step, Statement& out);
-  void measure_energy(const Step& step, Statement& out);
+  void measure_energy(const Reading& reading, const Step& step, Statement& out);
   Evidence take_evidence(Metric gauge, Metric counter, Statement& out);
-  Load judge_load(std::optional<double> utilization) const;
+  std::optional<Load> judge_load(std::optional<double> utilization) const;
 
   Seconds longest_step_;
   std::optional<Instant> previous_;
@@ -47,6 +47,9 @@ class Meter {
   Activity activity_;
   Energy energy_;
   ClientGroups groups_;
+  bool is_busy_of_clients_ = false;
+  std::optional<double> last_utilization_;
+  std::optional<double> last_watts_;
 };
 
 }  // namespace gputally

@@ -27,6 +27,7 @@ struct Policy {
   std::size_t max_groups = 64;  // workloads per GPU
   Seconds longest_background_interval{2};
   Seconds freshness{0.25};  // scrapes share a full reading that is younger
+  bool is_adaptive = true;  // ticks fall at random, and come faster while there is a need
 
   Seconds interval_of(Lane lane) const {
     return lane == Lane::main ? tick_interval

@@ -9,11 +9,8 @@
 namespace gputally {
 namespace {
 
-// All probes tick on one grid, so that the CPU wakes once per tick, and a late tick is skipped.
-Instant tick_after(Instant time, Seconds interval) {
-  const auto step = std::chrono::duration_cast<Clock::duration>(interval);
-  return time + step - time.time_since_epoch() % step;
-}
+// Quick ticks go on for this long after the last change, so that a recurring burst is seen whole.
+constexpr Seconds change_memory{30};
 
 Meter make_meter(const Policy& policy, Lane lane) {
   return {policy.interval_of(lane), policy.max_groups};
@@ -26,7 +23,7 @@ ProbeState::ProbeState(ProbeId id, Shared& shared, Plan& plan, Instant now)
       shared_(shared),
       plan_(plan),
       created_at_(now),
-      next_tick_(tick_after(now, shared.policy.interval_of(id_.lane))),
+      pace_(shared.policy, id_.lane, now),
       served_at_last_reading_(shared.served),
       meter_(make_meter(shared.policy, id_.lane)),
       loss_log_(std::string(trim(shared.source + " " + id_.gpu))),
@@ -55,16 +52,18 @@ ReadCall ProbeState::issue(Depth depth, Instant now) {
     call_ = {.is_release = true};
     return {.probe = id_, .is_release = true};
   }
-  if (id_.lane == Lane::background) depth = Depth::full;
+  const bool is_tick = instance_ ? pace_.is_near_tick(now) : pace_.has_tick_come(now);
+  if (id_.lane == Lane::background)
+    depth = is_tick || full_wanted_since_ ? Depth::full : Depth::tick;
   if (depth == Depth::full) full_wanted_since_.reset();
-  // A scrape's reading just before a tick takes its place, which saves a wake-up.
-  const Seconds lead = instance_ ? shared_.policy.interval_of(id_.lane) / 2 : Seconds{0};
-  call_ = {.depth = depth, .is_tick = now >= after(next_tick_, -lead)};
+  call_ = {.depth = depth, .is_tick = is_tick};
+  pace_.calm_down();
   ReadCall call{.probe = id_,
                 .depth = depth,
                 .previous = meter_.previous(),
-                .longest_step = meter_.longest_step() + waited()};
-  gate_.adjust(call, now);
+                .longest_step = meter_.longest_step() + waited(),
+                .attention = account_->vigil().attention(now)};
+  gate_.adjust(call, is_tick, now);
   return call;
 }
 
@@ -72,8 +71,16 @@ void ProbeState::begin(Instant now) {
   if (call_) call_->begun_at = now;
 }
 
-void ProbeState::schedule_next_tick(Instant now) {
-  next_tick_ = tick_after(std::max(now, next_tick_), shared_.policy.interval_of(id_.lane));
+void ProbeState::reconsider(Instant now) {
+  if (!is_attached() || loss_ || call_) return;
+  const Vigil& vigil = account_->vigil();
+  if (gate_.hear_of_work(vigil.worked_since(), now)) pace_.read_at_once(now);
+  std::optional<Seconds> pause;
+  if (id_.lane == Lane::main && now < changing_until_) pause = Seconds{0};
+  if (id_.lane == Lane::background && sees_clients_) pause = vigil.client_pause(now);
+  // A dear reading is taken less often, so that it costs at most a fiftieth of a core.
+  if (pause && !gate_.is_resting(now))
+    pace_.hurry(after(read_at_, std::max(*pause, 50 * tick_cost_)), shared_.has_helper);
 }
 
 void ProbeState::finish(ProbeRead read) {
@@ -82,9 +89,11 @@ void ProbeState::finish(ProbeRead read) {
   if (call.is_release || !is_attached()) return;
   const Instant now = read.finished;
   const Seconds took = now - read.reading.time;
-  if (call.is_tick) schedule_next_tick(now);
+  if (call.is_tick) pace_.pass_tick(now);
   if (call.depth == Depth::full) last_full_ = now;
   cost_ = took;
+  read_at_ = now;
+  if (read.depth == Depth::tick) tick_cost_ = took;
   ++shared_.totals.reads;
   shared_.totals.read_time += took;
   if (std::exchange(instance_, read.instance) != read.instance) {
@@ -108,18 +117,22 @@ void ProbeState::take(ProbeRead read, const PendingCall& call) {
   const bool is_complete = is_full || read.state == State::suspended;
   if (std::exchange(loss_, std::nullopt)) loss_log_.update({}, plan_);
   is_settled_ = read.reading.is_settled && (is_settled_ || is_full);
+  if (is_full) sees_clients_ = read.reading.clients.has_value();
   if (is_complete) absences_ = std::move(read.reading.absences);
-  if (is_full) {
-    absence_log_.update(absences_, plan_);
-    sees_clients_ = read.reading.clients.has_value();
-  }
   Statement statement =
-      meter_.measure(std::move(read.reading), read.state, read.finished, waited());
+      meter_.measure(std::move(read.reading), read.state, read.finished,
+                     {waited(), shared_.scrape_interval, account_->has_busy_figure()});
+  if (is_full) {
+    absences_.insert(absences_.end(), statement.absences.begin(), statement.absences.end());
+    absence_log_.update(absences_, plan_);
+  }
+  if (statement.is_changing) changing_until_ = after(read.finished, change_memory);
+  if (read.state == State::suspended) changing_until_ = {};
   served_at_last_reading_ = shared_.served;
   statement.complete = is_complete;
   shared_.totals.dropped += static_cast<double>(statement.dropped);
-  account_->post(id_, statement);
   wants_release_ = gate_.observe(read, statement.load, call.is_tick);
+  account_->post(id_, std::move(statement));
 }
 
 void ProbeState::take_loss(Missing why, Reading reading, Instant now, bool is_logged) {
@@ -129,9 +142,9 @@ void ProbeState::take_loss(Missing why, Reading reading, Instant now, bool is_lo
   is_settled_ = false;
   gate_ = {};
   served_at_last_reading_ = shared_.served;
-  const Statement statement = meter_.measure(std::move(reading), State::lost, now);
+  Statement statement = meter_.measure(std::move(reading), State::lost, now);
   shared_.totals.dropped += static_cast<double>(statement.dropped);
-  account_->post(id_, statement);
+  account_->post(id_, std::move(statement));
 }
 
 void ProbeState::lose(Missing why, Instant now, bool is_logged) {
@@ -144,7 +157,7 @@ void ProbeState::fail(Cause cause, std::string detail, Instant now) {
 }
 
 void ProbeState::lose_reader() {
-  if (call_ && call_->depth == Depth::full) full_wanted_since_ = next_tick_;
+  if (call_ && call_->depth == Depth::full) full_wanted_since_ = pace_.due();
   call_.reset();
   cost_.reset();
   wants_release_ = false;

@@ -5,7 +5,7 @@
 #include "engine/account.h"
 #include "engine/fault_log.h"
 #include "engine/meter.h"
-#include "engine/policy.h"
+#include "engine/pace.h"
 #include "engine/sleep_gate.h"
 
 namespace gputally {
@@ -24,6 +24,8 @@ class ProbeState {
   struct Shared {
     std::string source;
     Policy policy;
+    bool has_helper = false;
+    Seconds scrape_interval = usual_scrape_interval;
     CallTotals totals;
     // Time that the source's helper has spent on calls that came back in time. What a probe has
     // waited in line behind those is no gap in its readings.
@@ -43,7 +45,7 @@ class ProbeState {
   bool is_presumed() const { return is_presumed_; }
 
   // What it waits for.
-  Instant tick_due() const { return next_tick_; }
+  Instant tick_due() const { return pace_.due(); }
   std::optional<Instant> full_wanted_since() const { return full_wanted_since_; }
   bool wants_release() const { return wants_release_; }
   Seconds waited() const { return shared_.served - served_at_last_reading_; }
@@ -64,6 +66,9 @@ class ProbeState {
   bool is_overdue() const { return call_ && call_->hung_at; }
   // Notices that the call is overdue. Returns whether it is so late that a helper counts as hung.
   bool watch(Instant now);
+
+  // After any reading of its GPU, which may end its rest or call for quick ticks.
+  void reconsider(Instant now);
 
   // It cannot be called at all for now.
   void lose(Missing why, Instant now, bool is_logged = true);
@@ -92,7 +97,6 @@ class ProbeState {
   bool has_reading_for(Instant asked_at) const;
   void take(ProbeRead read, const PendingCall& call);
   void take_loss(Missing why, Reading reading, Instant now, bool is_logged);
-  void schedule_next_tick(Instant now);
 
   const ProbeId id_;
   Shared& shared_;
@@ -102,13 +106,16 @@ class ProbeState {
   Account* account_ = nullptr;
   bool is_presumed_ = false;
 
-  Instant next_tick_;
+  Pace pace_;
+  Instant changing_until_;
   std::optional<Instant> full_wanted_since_;
   bool wants_release_ = false;
   std::optional<PendingCall> call_;
   std::optional<Instant> last_full_;
   bool is_settled_ = false;
   std::optional<Seconds> cost_;
+  Seconds tick_cost_{};
+  Instant read_at_;
   Seconds served_at_last_reading_;
 
   std::optional<std::uint64_t> instance_;

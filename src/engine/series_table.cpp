@@ -61,16 +61,22 @@ void SeriesTable::set(Owner& probe, const Fact<double>& gauge) {
   if (is_peak(gauge.key.metric)) series->peak.add(now_, gauge.value);
 }
 
-bool SeriesTable::add(Owner& probe, const Fact<double>& rise, bool takes_over) {
-  Series* series = claim(probe, rise.key, takes_over);
-  if (series != nullptr) series->value += rise.value;
+// A reading may be posted after a view that is younger than it, and lacks its new series.
+void SeriesTable::add_to_total(Series& series, double amount) const {
+  if (series.born_at == Instant{}) series.born_at = std::max(now_, shown_at_ + Clock::duration{1});
+  series.value += amount;
+}
+
+bool SeriesTable::add(Owner& probe, const SeriesKey& key, double rise, bool takes_over) {
+  Series* series = claim(probe, key, takes_over);
+  if (series != nullptr) add_to_total(*series, rise);
   return series != nullptr;
 }
 
 void SeriesTable::add_happening(Owner& probe, const Fact<double>& happening) {
   Series* series = claim(probe, happening.key);
   if (series == nullptr) return;
-  series->value += happening.value;
+  add_to_total(*series, happening.value);
   series->stands = true;
 }
 
@@ -86,11 +92,14 @@ void SeriesTable::follow_count(Owner& probe, const Fact<double>& count) {
   series->last_count = count.value;
 }
 
-bool SeriesTable::credit(const SeriesKey& key, double amount) {
+bool SeriesTable::credit(const SeriesKey& key, double amount, const std::optional<ProbeId>& owner) {
   auto& family = families_[key.metric.index()];
-  const auto series = family.find(key.labels);
-  if (series != family.end()) series->second.value += amount;
-  return series != family.end();
+  const auto found = family.find(key.labels);
+  if (found == family.end()) return false;
+  Series& series = found->second;
+  if (owner && (series.owner == nullptr || series.owner->id != *owner)) return false;
+  series.value += amount;
+  return true;
 }
 
 // A total that cannot be read is withheld too, since standing still would read as a rate of 0.
@@ -159,7 +168,8 @@ std::optional<double> SeriesTable::last_given(Metric metric) const {
   return series == nullptr ? std::nullopt : std::optional(series->value);
 }
 
-void SeriesTable::show(bool is_down, Instant now, std::vector<Sample>& samples) const {
+void SeriesTable::show(bool is_down, Instant now, std::vector<Sample>& samples) {
+  shown_at_ = now;
   std::vector<Sample> others = std::exchange(samples, {});
   std::size_t most = others.size();
   for (std::size_t index = 0; index < families_.size(); ++index)
@@ -183,7 +193,7 @@ void SeriesTable::show_family(Metric metric, bool is_down, Instant now,
   for (const auto& [labels, series] : families_[metric.index()]) {
     if (!is_down && (series.owner == nullptr || !series.owner->is_answering)) continue;
     if (!is_peak(metric)) {
-      if (series.is_given) samples.push_back({{metric, labels}, series.value});
+      if (series.is_given) samples.push_back({{metric, labels}, series.value, series.born_at});
     } else if (const auto highest = series.peak.highest(now)) {
       samples.push_back({{metric, labels}, *highest});
     }

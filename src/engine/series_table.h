@@ -33,11 +33,11 @@ class SeriesTable {
   void begin(Instant now);
   void set(Owner& probe, const Fact<double>& gauge);
   // Returns whether the probe owns the series. With `takes_over` it always does.
-  bool add(Owner& probe, const Fact<double>& rise, bool takes_over = false);
+  bool add(Owner& probe, const SeriesKey& key, double rise, bool takes_over = false);
   void add_happening(Owner& probe, const Fact<double>& happening);
   void follow_count(Owner& probe, const Fact<double>& count);
-  // Only to a series that exists, whoever owns it. Returns whether it does.
-  bool credit(const SeriesKey& key, double amount);
+  // Only to a series that exists, and that this probe owns if one is given. Returns whether it was.
+  bool credit(const SeriesKey& key, double amount, const std::optional<ProbeId>& owner = {});
   void erase(const SeriesKey& key) { erased_ += families_[key.metric.index()].erase(key.labels); }
   // Withholds what the probe owns and has not given since `begin`.
   void withdraw_the_rest(const Owner& probe, bool keeps_history);
@@ -53,7 +53,7 @@ class SeriesTable {
 
   // Merges the series to show into `samples`, which is sorted. While the GPU is down those are its
   // totals, else what its answering probes own.
-  void show(bool is_down, Instant now, std::vector<Sample>& samples) const;
+  void show(bool is_down, Instant now, std::vector<Sample>& samples);
 
  private:
   struct Series;
@@ -73,6 +73,7 @@ class SeriesTable {
     bool stands = false;    // it records an event, and stays true without being given again
     std::uint64_t given_in = 0;
     Instant given_at;
+    Instant born_at;  // set for a total that starts at zero
     const Owner* counted_by = nullptr;
     double last_count = 0;
     Peak peak;
@@ -82,6 +83,7 @@ class SeriesTable {
   Series& find_or_add(const SeriesKey& key);
   Series* claim(Owner& probe, const SeriesKey& key, bool takes_over = false);
   void show_family(Metric metric, bool is_down, Instant now, std::vector<Sample>& samples) const;
+  void add_to_total(Series& series, double amount) const;
   const Series* find_last_given(Metric metric) const;
 
   bool is_the_hosts_;
@@ -91,6 +93,7 @@ class SeriesTable {
   Link last_found_;
   std::uint64_t statement_ = 0;
   Instant now_;
+  Instant shown_at_;
 };
 
 }  // namespace gputally

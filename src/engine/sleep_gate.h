@@ -8,15 +8,21 @@ namespace gputally {
 
 class SleepGate {
  public:
-  void adjust(ReadCall& call, Instant now) const;
+  void adjust(ReadCall& call, bool is_tick, Instant now) const;
   // After each reading that worked. Returns whether a rest begins.
   bool observe(const ProbeRead& read, Load load, bool is_tick);
+  // For work that another probe saw at or after this time. Returns whether that ends a rest.
+  bool hear_of_work(Instant since, Instant now);
+  bool is_resting(Instant now) const { return now < rest_ends_; }
 
  private:
-  static constexpr int idle_ticks_before_rest = 3;
-  static constexpr Seconds margin{2};
+  static constexpr int least_patience = 3;
 
+  // Idle ticks before a rest. It grows while rests end in work and not in sleep, since those only
+  // hide the start of the work.
+  int patience_ = least_patience;
   int idle_ticks_ = 0;
+  Instant idle_since_ = Instant::max();
   Instant rest_ends_;
 };
 

@@ -12,7 +12,7 @@ SourceState::SourceState(SourceId id, std::string name, bool has_helper, const P
       has_helper_(has_helper),
       accounts_(accounts),
       plan_(plan),
-      shared_{std::move(name), policy},
+      shared_{std::move(name), policy, has_helper},
       lineup_(has_helper),
       supervisor_(id, plan),
       fault_log_(shared_.source) {}
@@ -78,6 +78,10 @@ void SourceState::take(ProbeRead read, Instant now) {
     shared_.served += now - probe.running_since().value_or(now);
   standing_still_since_.at(index_of(probe.id().lane)).reset();
   probe.finish(std::move(read));
+  for (const Lane lane : {Lane::main, Lane::background}) {
+    const auto of_its_gpu = probes_.find({id_, lane, probe.id().gpu});
+    if (of_its_gpu != probes_.end()) of_its_gpu->second.reconsider(now);
+  }
   if (!probe.is_attached()) probes_.erase(found);
 }
 

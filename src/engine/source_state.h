@@ -18,6 +18,7 @@ class SourceState {
 
   void apply(Event event, Instant now);
   void set_unkillable(std::size_t count) { supervisor_.set_unkillable(count); }
+  void set_scrape_interval(Seconds interval) { shared_.scrape_interval = interval; }
   // Notices what is overdue, and plans when to look again.
   void watch(Instant now);
 

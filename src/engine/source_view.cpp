@@ -43,7 +43,7 @@ void SourceState::add_own_figures(const SourceView& view, DeviceView& host) cons
   const auto add = [&](Metric metric, double value, std::string_view cause = {}) {
     host.samples.push_back({series_key(metric, {shared_.source, cause}), value});
   };
-  host.samples.insert(host.samples.end(), gauges_.begin(), gauges_.end());
+  for (const auto& [key, value] : gauges_) host.samples.push_back({key, value});
   add("gputally_source_up", view.status == SourceStatus::down ? 0 : 1);
   add("gputally_source_devices", static_cast<double>(view.gpus));
   const CallTotals& totals = shared_.totals;

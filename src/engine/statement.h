@@ -5,13 +5,18 @@
 #include <optional>
 #include <vector>
 
+#include "engine/client_window.h"
 #include "host/time.h"
 #include "model/event.h"
 #include "model/trend.h"
+#include "workloads/group_table.h"
 
 namespace gputally {
 
 enum class Load { busy, idle, not_known_yet };
+
+// Below this share of the time, a GPU or a client counts as idle.
+inline constexpr double idle_share = 0.005;
 
 enum class Method { counter, sampled };
 
@@ -20,6 +25,9 @@ struct Statement {
   State state = State::awake;
   bool complete = false;  // a series that it does not name could not be read
   Load load = Load::not_known_yet;
+  bool has_sign_of_load = false;    // without one, it counts as idle so that it can sleep
+  bool is_changing = false;         // our samples of its load or power differ from the last
+  bool is_busy_of_clients = false;  // its busy time is only the sum of theirs
   std::optional<Method> busy_method;
   std::optional<Method> energy_method;
 
@@ -28,9 +36,17 @@ struct Statement {
   std::vector<Fact<double>> counts;  // the hardware's own figures
   std::vector<Fact<double>> happenings;
   std::optional<Identity> identity;
-  std::optional<BusyWindow> busy_window;
-  std::vector<SeriesKey> ended;  // series of workloads that have expired
-  std::size_t dropped = 0;       // impossible values
+  std::optional<ClientWindow> clients;
+  std::vector<Missing> absences;  // beyond the reading's
+  std::vector<SeriesKey> ended;   // series of workloads that have expired
+  std::size_t dropped = 0;        // impossible values
+};
+
+// What a meter is told beyond its probe's readings.
+struct Circumstances {
+  Seconds waited{};  // in line, which makes no gap
+  Seconds scrape_interval = usual_scrape_interval;
+  bool has_busy_figure = false;  // the GPU itself says how busy it is
 };
 
 // The time between two readings of one probe.
@@ -39,6 +55,7 @@ struct Step {
   State state = State::awake;
   // Empty on the first reading and after a failure or a gap, when nothing may be integrated.
   std::optional<Seconds> elapsed;
+  Circumstances circumstances;
 };
 
 // How much a counter rose, in base units, and over how long.

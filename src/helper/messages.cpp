@@ -11,6 +11,7 @@
 
 namespace gputally {
 
+constexpr Attention last_of(Attention /*any*/) { return Attention::unexplained; }
 constexpr Cause last_of(Cause /*any*/) { return Cause::no_host_pid_namespace; }
 constexpr Depth last_of(Depth /*any*/) { return Depth::full; }
 constexpr Drop last_of(Drop /*any*/) { return Drop::dip; }
@@ -40,13 +41,14 @@ GPUTALLY_FIELDS(Fact<double>, key, value)
 GPUTALLY_FIELDS(Fact<RawCounter>, key, value)
 GPUTALLY_FIELDS(EngineCounter, engine, raw, clock, capacity, fall)
 GPUTALLY_FIELDS(Client, id, group, pid, predates_exporter, counters_cover_all_work, counters,
-                busy_seconds, memory_bytes)
-GPUTALLY_FIELDS(Reading, time, elapsed, gauges, counters, levels, counts, happenings, absences,
-                sentinels, clients, identity, lost, spot_utilization, is_settled)
+                busy_seconds, shares, keeps_gpu_awake, memory_bytes)
+GPUTALLY_FIELDS(Reading, time, elapsed, attention, gauges, counters, levels, counts, happenings,
+                absences, sentinels, clients, identity, lost, spot_utilization, has_brief_gauges,
+                is_settled)
 GPUTALLY_FIELDS(Discovery, devices, fault, gauges, is_spent)
 GPUTALLY_FIELDS(ProbeId, source, lane, gpu)
 GPUTALLY_FIELDS(DiscoverCall, skipped_steps)
-GPUTALLY_FIELDS(ReadCall, probe, depth, may_rest, is_release, previous, longest_step)
+GPUTALLY_FIELDS(ReadCall, probe, depth, may_rest, is_release, previous, longest_step, attention)
 GPUTALLY_FIELDS(TrialCall, name, lane, deadline)
 GPUTALLY_FIELDS(Job, source, reader, lane, calls)
 GPUTALLY_FIELDS(StepBegun, name)
@@ -100,7 +102,10 @@ bool is_sound(const Reading& reading) {
   };
   const auto has_times = [](const Client& client) {
     return std::all_of(client.busy_seconds.begin(), client.busy_seconds.end(),
-                       [](const auto& entry) { return possible::any.holds(entry.second); });
+                       [](const auto& entry) { return possible::any.holds(entry.second); }) &&
+           std::all_of(client.shares.begin(), client.shares.end(), [](const auto& entry) {
+             return Range{0, 1.001}.holds(entry.second.value_or(0));
+           });
   };
   return std::all_of(reading.counts.begin(), reading.counts.end(), is_amount) &&
          std::all_of(reading.happenings.begin(), reading.happenings.end(), is_amount) &&

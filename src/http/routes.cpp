@@ -50,9 +50,13 @@ Response Routes::answer(const Request& request) const {
 
 Response Routes::metrics(const Request& request) const {
   const Format format = choose_format(request.accept);
-  Response response{.body = endpoints_.scrape(format, patience_for(request.scrape_timeout)),
+  const bool is_stored = !request.scrape_timeout.empty() && request.method == "GET";
+  auto page = endpoints_.scrape(format, patience_for(request.scrape_timeout),
+                                is_stored ? request.last_view : std::nullopt);
+  Response response{.body = std::move(page.text),
                     .content_type = content_type(format),
                     .headers = "Vary: Accept, Accept-Encoding\r\n"};
+  if (is_stored) response.view_time = page.view_time;
   if (accepts_gzip(request.accept_encoding)) {
     response.body = gzip(response.body);
     response.headers += "Content-Encoding: gzip\r\n";

@@ -18,6 +18,7 @@ struct Request {
   std::string scrape_timeout;
   std::string_view authorization;
   std::string_view client_address;
+  std::optional<Instant> last_view;  // as given to this connection
 };
 
 struct Response {
@@ -25,13 +26,22 @@ struct Response {
   std::string body;
   std::string_view content_type = "text/plain; charset=utf-8";
   std::string headers;  // whole lines, each ending in CRLF
+  // Set for a scraper that stores what it gets, whose connection is then kept.
+  std::optional<Instant> view_time;
 };
 
 using Handler = std::function<Response(const Request&)>;  // called on many threads at once
 
+struct MetricsPage {
+  std::string text;
+  Instant view_time;
+};
+
 struct Endpoints {
   std::string metrics_path;
-  std::function<std::string(Format, std::optional<Seconds> patience)> scrape;
+  std::function<MetricsPage(Format, std::optional<Seconds> patience,
+                            std::optional<Instant> last_view)>
+      scrape;
   std::function<bool()> is_ready;
   std::function<std::string()> status_page;
 };

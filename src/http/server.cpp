@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <utility>
 
 #include <civetweb.h>
 
@@ -14,6 +15,12 @@ namespace {
 
 // civetweb reports start-up errors only through its log, on the thread that starts it.
 thread_local std::string first_message;
+
+// Each kept connection holds a thread from one scrape to the next.
+constexpr int most_kept_connections = 16;
+
+// A connection has one thread for its whole life. This is set while that connection is kept.
+thread_local std::optional<Instant> last_view;
 
 // civetweb's "+port" takes IPv4 and IPv6 on one socket.
 std::string civetweb_address(const ListenAddress& address) {
@@ -30,7 +37,8 @@ std::string civetweb_address(const ListenAddress& address) {
 Request read_request(const mg_request_info& info) {
   Request request{.method = info.request_method,
                   .path = info.local_uri == nullptr ? "" : info.local_uri,
-                  .client_address = info.remote_addr};
+                  .client_address = info.remote_addr,
+                  .last_view = last_view};
   for (const auto& header :
        std::span(info.http_headers, static_cast<std::size_t>(info.num_headers))) {
     const auto name = to_lower(header.name);
@@ -42,12 +50,13 @@ Request read_request(const mg_request_info& info) {
   return request;
 }
 
-void send(mg_connection* connection, const Response& response, bool with_body) {
+void send(mg_connection* connection, const Response& response, bool with_body, bool is_kept) {
   auto message = fmt::format(
       "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n{}"
-      "X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n",
+      "X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nConnection: {}\r\n\r\n",
       response.status, mg_get_response_code_text(connection, response.status),
-      response.content_type, response.body.size(), response.headers);
+      response.content_type, response.body.size(), response.headers,
+      is_kept ? "keep-alive" : "close");
   // A small body shares the head's packet; a large one is not worth a copy.
   const std::string_view body = with_body ? std::string_view(response.body) : "";
   const auto first = body.substr(0, 65536);
@@ -68,13 +77,15 @@ Server::Server(const std::vector<ListenAddress>& addresses, void* tls_context, H
     names.push_back(address.text());
   }
   const auto port_list = fmt::format("{}", fmt::join(ports, ","));
-  // Each connection holds a thread, so there are many, and a silent one is soon cut. Keep-alive
-  // is off: it would hold a thread from one scrape to the next.
+  // Each connection holds a thread, so there are many, and a silent one is soon cut. Only a
+  // scraper's is kept, for as long as Prometheus keeps its own end.
   // clang-format off
-  std::array<const char*, 13> options{
+  std::array<const char*, 17> options{
       "listening_ports", port_list.c_str(),
       "num_threads", "112",
       "request_timeout_ms", "2000",
+      "enable_keep_alive", "yes",
+      "keep_alive_timeout_ms", "310000",
       "max_request_size", "16384",
       "tcp_nodelay", "1",
       "access_control_allow_origin", "",
@@ -82,6 +93,7 @@ Server::Server(const std::vector<ListenAddress>& addresses, void* tls_context, H
   // clang-format on
   mg_callbacks callbacks{};
   callbacks.begin_request = on_request;
+  callbacks.connection_close = on_close;
   callbacks.log_message = on_log_message;
   callbacks.external_ssl_ctx = [](void** context, void* server) {
     *context = static_cast<Server*>(server)->tls_context_;
@@ -111,15 +123,30 @@ Server::~Server() {
 int Server::on_request(mg_connection* connection) {
   const mg_request_info& info = *mg_get_request_info(connection);
   const Request request = read_request(info);
+  Server& server = *static_cast<Server*>(info.user_data);
   Response response;
   try {
-    response = static_cast<Server*>(info.user_data)->handler_(request);
+    response = server.handler_(request);
   } catch (const std::exception& error) {
     log_line(LogLevel::error, "cannot answer a request: {}", error.what());
     response = {.status = 500, .body = "Internal error; see the log.\n"};
   }
-  send(connection, response, request.method != "HEAD");
+  const bool is_kept = response.view_time && (last_view || server.keep_one_more());
+  if (is_kept) last_view = response.view_time;
+  if (!is_kept) mg_disable_connection_keep_alive(connection);
+  send(connection, response, request.method != "HEAD", is_kept);
   return response.status;
+}
+
+bool Server::keep_one_more() {
+  if (++kept_connections_ <= most_kept_connections) return true;
+  --kept_connections_;
+  return false;
+}
+
+void Server::on_close(const mg_connection* connection) {
+  if (std::exchange(last_view, std::nullopt))
+    --static_cast<Server*>(mg_get_user_data(mg_get_context(connection)))->kept_connections_;
 }
 
 int Server::on_log_message(const mg_connection* /*connection*/, const char* message) {

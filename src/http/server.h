@@ -1,6 +1,7 @@
 // The HTTP server, on civetweb. It serves from its constructor until its destructor.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <vector>
@@ -27,8 +28,11 @@ class Server {
 
  private:
   static int on_request(mg_connection* connection);
+  static void on_close(const mg_connection* connection);
   static int on_log_message(const mg_connection* connection, const char* message);
+  bool keep_one_more();
 
+  std::atomic<int> kept_connections_ = 0;
   void* tls_context_;
   Handler handler_;
   std::vector<ListenAddress> addresses_;

@@ -30,14 +30,19 @@ struct EngineCounter {
 
 struct Client {
   std::string id;  // unique on its GPU and never reused, whichever process holds it
-  // A source gives one of these two. The process table turns a pid into a group.
+  // A source gives one of these two, and the process table turns a pid into a group. With neither,
+  // it is the trace of a process that ended before it could be named.
   Group group;
   std::optional<Pid> pid;
   bool predates_exporter = false;       // its counters so far are then only a baseline
   bool counters_cover_all_work = true;  // so that they can stand for the GPU's
   std::vector<EngineCounter> counters;
-  // By engine, since the previous reading, for sources that have no counters.
+  // By engine, since the previous reading, for sources that take the rises themselves.
   std::map<std::string, double> busy_seconds;
+  // By engine, where the driver keeps no time: the share of the interval that its samples suggest,
+  // or nothing if it has none. They serve to divide the GPU's own busy time.
+  std::map<std::string, std::optional<double>> shares;
+  bool keeps_gpu_awake = false;
   std::map<std::string, double> memory_bytes;  // by pool
 };
 

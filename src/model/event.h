@@ -49,6 +49,7 @@ struct ReadCall {
   // The previous reading's time, and how long after it this one is still no gap.
   std::optional<Instant> previous;
   Seconds longest_step{};
+  Attention attention = Attention::working;
 };
 
 // Empty for a first reading, and after a failure or a gap.

@@ -12,6 +12,7 @@ std::string_view cause_name(Cause cause) {
     case Cause::overdue: return "overdue";
     case Cause::crashed: return "crashed";
     case Cause::asleep: return "asleep";
+    case Cause::ambiguous: return "ambiguous";
     case Cause::no_library: return "no_library";
     case Cause::no_driver: return "no_driver";
     case Cause::version_mismatch: return "version_mismatch";

@@ -31,6 +31,7 @@ enum class Cause {
   overdue,  // the call has not returned in time
   crashed,  // the call ended its helper
   asleep,
+  ambiguous,  // several could own it, with no evidence to tell
   no_library,
   no_driver,
   version_mismatch,

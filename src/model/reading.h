@@ -48,6 +48,13 @@ struct Fact {
   Value value;
 };
 
+// How hard to look for clients that are not known yet.
+enum class Attention {
+  quiet,        // the GPU has done nothing for a while
+  working,      // it is at work, or cannot tell
+  unexplained,  // it does work that no known client accounts for
+};
+
 struct Reading {
   // A value that holds now.
   void gauge(Metric metric, LabelValues labels, std::optional<double> value);
@@ -65,6 +72,7 @@ struct Reading {
   // Set before the probe is called. `elapsed` is empty after a failure or a gap.
   Instant time;
   std::optional<Seconds> elapsed;
+  Attention attention = Attention::working;
 
   std::vector<Fact<double>> gauges;
   std::vector<Fact<RawCounter>> counters;
@@ -81,6 +89,8 @@ struct Reading {
   std::optional<std::string> lost;
   // The utilization figure covers so short a time that it may only ever say 0 or 1.
   bool spot_utilization = false;
+  // Utilization and power cover only a moment, so they are sampled faster while they change.
+  bool has_brief_gauges = false;
   // A full reading would now give what the last one gave, so scrapes need not ask for one.
   bool is_settled = false;
 };

@@ -14,7 +14,7 @@ namespace gputally {
 
 enum class Depth {
   passive,  // only what can neither wake the GPU nor keep it awake
-  tick,     // also busy, power, memory, throttle flags and counters that wrap
+  tick,     // also busy, power, memory, throttle flags, counters that wrap, and clients
   full,     // everything
 };
 

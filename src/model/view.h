@@ -9,7 +9,12 @@
 
 namespace gputally {
 
-using Sample = Fact<double>;
+struct Sample {
+  SeriesKey key;
+  double value = 0;
+  // When a total of ours started at zero. No view from before then has it.
+  Instant born_at;
+};
 
 enum class GpuStatus { down, asleep, up };
 

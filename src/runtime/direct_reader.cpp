@@ -86,6 +86,7 @@ ProbeRead DirectReader::read(const ReadCall& call) {
 
 void DirectReader::read_probe(OpenDevice& open, const ReadCall& call, ProbeRead& result) {
   Reading& reading = result.reading;
+  reading.attention = call.attention;
   if (open.probe) {
     reading.elapsed = unbroken_time(call.previous, call.longest_step, reading.time);
   } else {
@@ -107,6 +108,7 @@ void DirectReader::read_probe(OpenDevice& open, const ReadCall& call, ProbeRead&
   if (!power.suspended) return;
   reading = {.time = reading.time,
              .elapsed = reading.elapsed,
+             .attention = reading.attention,
              .happenings = std::move(reading.happenings)};
   read_in(power);
 }

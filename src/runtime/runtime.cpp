@@ -201,7 +201,7 @@ bool Runtime::has_gpus() {
 
 View Runtime::scrape(const ViewWish& wish) {
   const Seconds patience = std::min(wish.patience, read_deadline);
-  const Scrape scrape{Clock::now(), wish.only_gpu, wish.wants_trends};
+  const Scrape scrape{Clock::now(), wish.only_gpu, wish.wants_trends, wish.last_view};
   Engine& engine = core_->engine;
   Core::Lock lock(core_->mutex);
   if (scrape.asked_at < core_->discovery_due) {

@@ -16,6 +16,7 @@ struct ViewWish {
   Seconds patience = read_deadline;
   std::string only_gpu;  // empty for all
   bool wants_trends = false;
+  std::optional<Instant> last_view;  // as in Scrape
 };
 
 class Runtime {

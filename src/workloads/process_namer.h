@@ -23,6 +23,7 @@ struct Description {
   Workload workload;
   // Tells apart two users of one pid. In ticks since boot on Linux, else microseconds since 1970.
   std::uint64_t start_time = 0;
+  std::uint64_t image = 0;  // changes when the process starts another program
 };
 
 // False too for one that has ended and is not yet reaped.

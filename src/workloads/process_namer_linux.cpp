@@ -49,6 +49,11 @@ std::optional<Description> ProcessNamer::describe(Pid pid, Instant now) {
     if (fields.size() > 6 && has_lost_its_cgroup(fields[6], cgroup)) return std::nullopt;
     if (fields.size() > 19)
       process.start_time = parse_integer<std::uint64_t>(fields[19]).value_or(0);
+    // A flag that says "forked, and has not yet run a program", and where the stack starts.
+    constexpr unsigned pf_fork_no_exec = 0x40;
+    if (fields.size() > 6)
+      process.image = parse_integer<unsigned>(fields[6]).value_or(0) & pf_fork_no_exec;
+    if (fields.size() > 25) process.image += parse_integer<std::uint64_t>(fields[25]).value_or(0);
   } else {
     workload.process = read_text(folder / "comm");
     if (workload.process.empty()) return std::nullopt;

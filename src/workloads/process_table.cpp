@@ -11,15 +11,26 @@ constexpr Seconds name_memory{30};
 
 }  // namespace
 
+// A program that shows its progress in its title would otherwise make a group of each.
+void ProcessTable::keep_title(Pid pid, Description& process, Instant now) {
+  Title& title = titles_[pid];
+  if (title.text.empty() || title.start_time != process.start_time || title.image != process.image)
+    title = {process.start_time, process.image, process.workload.process};
+  title.asked_at = now;
+  process.workload.process = title.text;
+}
+
 Process ProcessTable::identify(Pid pid, Instant now, std::string_view client) {
   const std::uint64_t key =
       std::uint64_t{std::hash<std::string_view>{}(client)} << 32U | static_cast<std::uint32_t>(pid);
   std::unique_lock lock(names_mutex_);
   if (now - pruned_at_ > name_period) {
     // As of the previous pruning, so that a long pause forgets nobody who was there.
-    std::erase_if(names_, [&](const auto& entry) {
+    const auto is_old = [&](const auto& entry) {
       return pruned_at_ - entry.second.asked_at > name_memory - name_period;
-    });
+    };
+    std::erase_if(names_, is_old);
+    std::erase_if(titles_, is_old);
     pruned_at_ = now;
   }
   if (const auto known = names_.find(key); known != names_.end()) {
@@ -31,6 +42,7 @@ Process ProcessTable::identify(Pid pid, Instant now, std::string_view client) {
   lock.unlock();
   auto found = namer_.describe(pid, now);
   lock.lock();
+  if (found) keep_title(pid, *found, now);
 
   const auto [entry, is_new] = names_.try_emplace(key, Name{{}, after(now, name_period)});
   Name& name = entry->second;
@@ -50,8 +62,8 @@ void name_clients(Event& event, ProcessTable& processes) {
   if (read == nullptr || !read->reading.clients) return;
   try {
     for (Client& client : *read->reading.clients) {
-      if (client.group) continue;
-      client.group = processes.identify(client.pid.value_or(Pid{}), read->finished).group;
+      if (!client.group && client.pid)
+        client.group = processes.identify(*client.pid, read->finished).group;
     }
   } catch (const std::system_error& error) {
     read->reading.clients.reset();

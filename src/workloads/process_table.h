@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <mutex>
 #include <unordered_map>
 
@@ -33,13 +34,20 @@ class ProcessTable {
   struct Look {
     Pid pid{};
     bool predates_exporter = false;
-    bool is_young = false;   // it will be looked at again in the next round
+    Seconds age{};           // since it was first listed; very long if it was there at the start
     std::uint64_t mark = 0;  // the caller's own, kept from one look to the next
     Seconds next_in{};       // for the caller to set
   };
+  struct Round {
+    Instant stale_before = Instant::min();  // any that was last looked at before this is due too
+    // Past this many, those go first that have gone unseen for the largest part of their lives.
+    std::size_t most_looks = std::numeric_limits<std::size_t>::max();
+  };
 
-  // One round of a search: calls `look` for each process that is due. Linux only.
-  void search(Sought sought, Instant now, const std::function<void(Look&)>& look);
+  // One round of a search: calls `look` for each process that is due. Returns how many processes it
+  // had to list. Linux only.
+  std::size_t search(Sought sought, Instant now, const Round& round,
+                     const std::function<void(Look&)>& look);
   // As of the latest round of any search.
   bool lists(Pid pid);
 
@@ -52,15 +60,24 @@ class ProcessTable {
     Instant read_at;
     Instant asked_at;
   };
+  // The name by which a process was first known, which stands until it runs another program.
+  struct Title {
+    std::uint64_t start_time = 0;
+    std::uint64_t image = 0;
+    std::string text;
+    Instant asked_at;
+  };
   struct Entry {
     Pid pid{};
     std::uint64_t inode = 0;  // of its folder: a new process with an old pid has another
-    Instant young_until;
+    std::optional<Instant> born_at;
+    std::array<Instant, searches> looked_at{};
     std::array<Instant, searches> due{};
     std::array<std::uint64_t, searches> marks{};
   };
 
-  void relist(Instant now, std::optional<Instant> last_round);
+  void keep_title(Pid pid, Description& process, Instant now);
+  bool relist(Instant now, std::optional<Instant> last_round);
   Entry* find(Pid pid);
 
   const Path procfs_;
@@ -69,6 +86,7 @@ class ProcessTable {
   // Two locks, so that listing, which is slow, holds up no name. Looks hold neither.
   std::mutex names_mutex_;
   std::unordered_map<std::uint64_t, Name> names_;  // by pid and client
+  std::unordered_map<Pid, Title> titles_;
   Instant pruned_at_;
 
   std::mutex list_mutex_;

@@ -4,12 +4,6 @@
 #include "workloads/process_table.h"
 
 namespace gputally {
-namespace {
-
-// Most programs open what they need as they start, so young ones are looked at in every round.
-constexpr Seconds youth{5};
-
-}  // namespace
 
 ProcessTable::Entry* ProcessTable::find(Pid pid) {
   const auto entry = std::partition_point(entries_.begin(), entries_.end(),
@@ -19,13 +13,13 @@ ProcessTable::Entry* ProcessTable::find(Pid pid) {
 
 // Listing is dear. A list serves if another search has just made it, or while no process has
 // started or ended.
-void ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
+bool ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
   const auto is_younger_than = [&](Seconds age) {
     return listed_at_ && std::chrono::abs(now - *listed_at_) < age;
   };
-  if (is_younger_than(Seconds{0.25}) && listed_at_ > last_round) return;
+  if (is_younger_than(Seconds{0.25}) && listed_at_ > last_round) return false;
   std::string census = take_census(procfs_);
-  if (is_younger_than(Seconds{30}) && !census.empty() && census == census_) return;
+  if (is_younger_than(Seconds{30}) && !census.empty() && census == census_) return false;
 
   const auto listed = list_processes(procfs_);
   std::vector<Entry> entries;
@@ -35,36 +29,50 @@ void ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
     while (known != entries_.end() && known->pid < pid) ++known;
     const bool is_known = known != entries_.end() && known->pid == pid && known->inode == inode;
     entries.push_back(is_known ? *known
-                               : Entry{pid, inode, listed_at_ ? after(now, youth) : Instant{}});
+                               : Entry{pid, inode, listed_at_ ? std::optional(now) : std::nullopt});
   }
   entries_ = std::move(entries);
   census_ = std::move(census);
   listed_at_ = now;
+  return true;
 }
 
-void ProcessTable::search(Sought sought, Instant now, const std::function<void(Look&)>& look) {
+std::size_t ProcessTable::search(Sought sought, Instant now, const Round& round,
+                                 const std::function<void(Look&)>& look) {
+  constexpr Seconds old_age = std::chrono::hours(24);
   const auto which = static_cast<std::size_t>(sought);
   std::unique_lock lock(list_mutex_);
-  relist(now, last_rounds_.at(which));
+  const std::size_t listed = relist(now, last_rounds_.at(which)) ? entries_.size() : 0;
   const bool is_first_round = !std::exchange(last_rounds_.at(which), now);
-  std::vector<Look> looks;
+  std::vector<std::pair<double, Look>> looks;  // with the urgency
   for (const Entry& entry : entries_) {
-    if (now < entry.due[which]) continue;
-    looks.push_back({entry.pid, is_first_round, now < entry.young_until, entry.marks[which]});
+    if (now < entry.due[which] && entry.looked_at[which] >= round.stale_before) continue;
+    const Seconds age = entry.born_at ? now - *entry.born_at : old_age;
+    looks.push_back({(now - entry.looked_at[which]) / (age + Seconds{0.1}),
+                     {entry.pid, is_first_round, age, entry.marks[which]}});
   }
   lock.unlock();
-  for (Look& one : looks) look(one);
+  if (!is_first_round && looks.size() > round.most_looks) {
+    const auto last = looks.begin() + static_cast<std::ptrdiff_t>(round.most_looks);
+    std::nth_element(looks.begin(), last, looks.end(), [](const auto& a, const auto& b) {
+      return std::pair(a.first, a.second.pid) > std::pair(b.first, b.second.pid);
+    });
+    looks.erase(last, looks.end());
+  }
+  for (auto& [urgency, one] : looks) look(one);
   lock.lock();
 
-  for (const Look& one : looks) {
+  for (const auto& [urgency, one] : looks) {
     Entry* entry = find(one.pid);
     if (entry == nullptr) continue;
     // Each process has its own phase, which spreads the looks evenly.
     const double phase =
         is_first_round ? static_cast<std::uint32_t>(one.pid) * 37U % 100 / 100.0 : 1;
-    entry->due[which] = now < entry->young_until ? now : after(now, one.next_in * phase);
+    entry->looked_at[which] = now;
+    entry->due[which] = after(now, one.next_in * phase);
     entry->marks[which] = one.mark;
   }
+  return listed;
 }
 
 bool ProcessTable::lists(Pid pid) {

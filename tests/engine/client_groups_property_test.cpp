@@ -89,8 +89,8 @@ TEST_CASE("100,000 short-lived processes leave series and baselines bounded") {
     churn.clients.clear();
     churn.step(200, 1'000'000);
     Statement statement{.time = now};
-    groups.advance({now}, churn.clients, statement);
-    REQUIRE(statement.rises.size() + statement.gauges.size() <= std::size_t{3} * 65 + 3);
+    groups.advance({now}, {.clients = churn.clients}, statement);
+    REQUIRE(statement.rises.size() + statement.gauges.size() <= std::size_t{3} * 65 + 4);
     times.begin(churn.clients, now);
     for (const auto& client : churn.clients) times.advance(client, dropped);
     REQUIRE(times.remembered() <= 4096 + 2 * 200);

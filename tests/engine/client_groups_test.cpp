@@ -96,10 +96,37 @@ TEST_CASE_METHOD(SharedGpu, "energy goes by share of busy time, and idle energy 
   work("1", 0.6), work("2", 0.2);
   second(200);
   second(30);
-  CHECK(energy("a") == near(150));
-  CHECK(energy("b") == near(50));
+  CHECK(energy("a") == near(0.75 * (170 + 0.8 * 30)));
+  CHECK(energy("b") == near(0.25 * (170 + 0.8 * 30)));
   CHECK(energy("idle") == 0);
-  CHECK(unattributed() == Approx(60));
+  CHECK(unattributed() == Approx(2.2 * 30));
+}
+
+TEST_CASE_METHOD(SharedGpu, "a group carries idle power only for the time that it worked") {
+  start("1", "a");
+  for (int i = 0; i < 5; ++i) second(30);
+  CHECK(scrape()["gpu_idle_power_watts"] == 30);
+  work("1", 0.5);
+  second(130);
+  CHECK(energy("a") == near(100 + 15));
+}
+
+TEST_CASE_METHOD(SharedGpu, "a job with no counter is not robbed by a transcoder beside it") {
+  utilization = 1;
+  start("1", "ffmpeg").counters[0].engine = "decode";
+  clients["2"] = {.id = "2", .group = Group({.process = "rocm"}), .shares = {{"compute", {}}}};
+  tick(2);
+  const auto compute = [&] {
+    return scrape()[R"(gpu_process_busy_seconds_total{engine="compute",process="rocm"})"];
+  };
+  for (int i = 0; i < 5; ++i) work("1", 0.8), tick();
+  const double before = compute();
+  for (int i = 0; i < 10; ++i) work("1", 0.8), tick();
+  CHECK(compute() - before == near(10));
+
+  clients["3"] = {.id = "3", .group = Group({.process = "second"}), .shares = {{"compute", {}}}};
+  tick();
+  CHECK(scrape().count("gpu_process_busy") == 1);
 }
 
 TEST_CASE_METHOD(SharedGpu, "busy time of unseen processes keeps its energy unattributed") {
@@ -108,8 +135,11 @@ TEST_CASE_METHOD(SharedGpu, "busy time of unseen processes keeps its energy unat
   tick();
   work("1", 0.25);
   second(400);
+  utilization = 0;
+  tick(12);
   CHECK(energy("a") == near(100));
   CHECK(unattributed() == near(300));
+  CHECK(scrape()["gpu_unattributed_busy_seconds_total"] == near(0.75 + 0.5));
 }
 
 TEST_CASE_METHOD(SharedGpu, "while clients cannot be read, energy is not held back for ever") {
@@ -117,6 +147,7 @@ TEST_CASE_METHOD(SharedGpu, "while clients cannot be read, energy is not held ba
   for (int i = 0; i < 40; ++i) second(10);
   clients_readable = true;
   second(10);
+  tick(12);
   CHECK(unattributed() == near(410));
 }
 
@@ -128,23 +159,23 @@ TEST_CASE_METHOD(SharedGpu, "a GPU with no energy figure has no false zeros") {
   CHECK(page.count("gpu_process_estimated") + page.count("gpu_unattributed") == 0);
 }
 
-TEST_CASE_METHOD(SharedGpu, "groups past the cap are (other) until one expires") {
+TEST_CASE_METHOD(SharedGpu, "groups past the cap are (other) until an ended one has been scraped") {
   for (const std::string name : {"b", "c", "d"}) start(name, name).memory_bytes["vram"] = 1;
   tick();
   for (const std::string name : {"a", "e"}) start(name, name).memory_bytes["vram"] = 10;
   clients.erase("b");
-  tick(599);
+  for (int scrapes = 0; scrapes < 2; ++scrapes) tick(15), scrape();
   auto page = scrape();
   CHECK(page[R"x(gpu_process_memory_used_bytes{pool="vram",process="(other)"})x"] == 20);
   CHECK(page.count("gpu_process_memory") == 3);
   CHECK(busy("b") == 0);
-  tick(3);
+  tick(15);
   page = scrape();
   CHECK(page[R"(gpu_process_memory_used_bytes{pool="vram",process="a"})"] == 10);
   CHECK_FALSE(page.has(R"(gpu_process_busy_seconds_total{engine="render",process="b"})"));
 }
 
-TEST_CASE_METHOD(SharedGpu, "clients give the GPU's busy time only where it has none") {
+TEST_CASE_METHOD(SharedGpu, "a GPU was busy for at least as long as its clients prove") {
   CHECK_FALSE(scrape().has("gpu_busy_seconds_total"));
   utilization = GENERATE(std::optional<double>(), std::optional(0.1));
   start("1", "a").counters[0].capacity = 2;
@@ -152,7 +183,7 @@ TEST_CASE_METHOD(SharedGpu, "clients give the GPU's busy time only where it has 
   work("1", 1.5);
   tick();
   const auto page = scrape();
-  CHECK(page["gpu_busy_seconds_total"] == near(utilization.value_or(0.75)));
+  CHECK(page["gpu_busy_seconds_total"] == near(0.75));
   CHECK(page[R"(gpu_engine_busy_seconds_total{engine="render"})"] == 1.5);
 }
 

@@ -53,7 +53,8 @@ TEST_CASE_METHOD(LaptopGpu, "on suspending, sensors go and totals stay") {
   tick(2);
   const auto page = scrape();
   CHECK(page.count("gpu_temperature") + page.count("gpu_power_watts") == 0);
-  CHECK(page["gpu_energy_joules_total"] == near(8));
+  CHECK(page["gpu_energy_joules_total"] ==
+        near(8 + 4));  // it fell asleep at some time in the second tick
   CHECK(page["gpu_idle_seconds_total"] == near(3));
 }
 
@@ -74,6 +75,19 @@ TEST_CASE_METHOD(LaptopGpu, "an idle GPU is left alone for its delay plus 2 s, s
   CHECK(page["gpu_idle_seconds_total"] == near(20));
   CHECK(page["gpu_energy_joules_total"] == near(20 * 8));
   CHECK(page["gputally_reading_age_seconds"] == 3);
+}
+
+TEST_CASE_METHOD(LaptopGpu, "a change in memory ends a rest, and the next rest comes later") {
+  tick(5);
+  REQUIRE(releases == 1);
+  waking_reads.clear();
+  vram = 1 << 30;
+  tick();
+  CHECK(waking_reads.size() == 1);
+  tick(4);
+  CHECK(releases == 1);
+  tick(3);
+  CHECK(releases == 2);
 }
 
 TEST_CASE_METHOD(LaptopGpu, "polling goes on where sleep is not in question") {

@@ -11,6 +11,7 @@ from support.harness import TestCase, eventually
 PAGES = Path(__file__).parent / "pages"
 # The exporter's account of itself, which differs from run to run.
 ABOUT_THE_EXPORTER = re.compile(r"process_|gputally_(build_info|http_|helper_|reading_age|source_read(s|_seconds))")
+SETTLING_SECONDS = 18  # unattributed totals start late
 GROWS_WITH_TIME = re.compile(r"_(seconds|joules|bytes)_total$")
 
 
@@ -35,6 +36,10 @@ def lines_of(samples, varies=lambda name: False):
 class GoldenCase(TestCase):
     maxDiff = None
 
+    def setUp(self):
+        super().setUp()
+        self.started = time.monotonic()
+
     def check(self, name, exporter, varies=lambda name: False):
         """The page must come to match once start-up is over."""
         lines = []
@@ -44,9 +49,9 @@ class GoldenCase(TestCase):
             return lines
 
         if os.environ.get("UPDATE_GOLDEN"):
-            time.sleep(3)
+            time.sleep(max(self.started + SETTLING_SECONDS - time.monotonic(), 0))
             (PAGES / f"{name}.txt").write_text("\n".join(scrape()) + "\n")
         expected = expected_lines(name)
         with contextlib.suppress(AssertionError):  # the comparison below shows the difference
-            eventually(lambda: scrape() == expected, seconds=15)
+            eventually(lambda: scrape() == expected, seconds=2 * SETTLING_SECONDS)
         self.assertEqual(lines, expected, "if the change is meant: UPDATE_GOLDEN=1 scripts/test -R golden")

@@ -36,9 +36,9 @@ class Captures(GoldenCase):
         yield "apple-xcode", Exporter(f"--xcode.profiles={DATA}/apple/xcode", "--no-collector.nvml", "--no-collector.drm")
 
     def test_each_gives_its_page_and_prometheus_stores_it(self):
-        ports = {}
-        for name, exporter in self.exporters():
-            ports[name] = self.enterContext(exporter).port
+        exporters = {name: self.enterContext(exporter) for name, exporter in self.exporters()}
+        ports = {name: exporter.port for name, exporter in exporters.items()}
+        for name, exporter in exporters.items():
             with self.subTest(name):
                 self.check(name, exporter)
         prometheus = self.enterContext(Prometheus(self.folder, {name: (port, "3s") for name, port in ports.items()}))

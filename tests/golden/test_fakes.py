@@ -21,7 +21,7 @@ class Fakes(GoldenCase):
         for pid, team in enumerate(("red", "green"), 1):
             add_process(self.folder / "proc", pid, "python", add_pod(self.folder / "log", pid, team, "trainer"))
         # When a sample falls decides these.
-        timed = ("gpu_xid_last_timestamp_seconds", "gpu_unattributed_energy_joules_total")
+        timed = ("gpu_xid_last_timestamp_seconds", "gpu_unattributed_busy_seconds_total", "gpu_unattributed_energy_joules_total")
         with machine.exporter() as exporter:
             self.check("h100", exporter, varies=lambda name: name in timed)
 

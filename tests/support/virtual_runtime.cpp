@@ -12,6 +12,7 @@ void VirtualRuntime::add(const Device& device, const std::string& source) {
 }
 
 void VirtualRuntime::run(const Job& job) {
+  before_job();
   const ReaderKey key{job.source, job.reader};
   const SourceRecipe& source = sources_.at(job.source);
   const auto report = [&](Event event) {

@@ -19,7 +19,8 @@ class VirtualRuntime {
   static Policy in_step(std::size_t max_groups = 64) {
     return {.max_groups = max_groups,
             .longest_background_interval = Seconds{1},
-            .freshness = Seconds{0}};
+            .freshness = Seconds{0},
+            .is_adaptive = false};
   }
 
   explicit VirtualRuntime(const Policy& policy = in_step()) : policy_(policy), engine_(policy) {}
@@ -45,6 +46,7 @@ class VirtualRuntime {
 
   std::shared_ptr<ProcessTable> processes =
       std::make_shared<ProcessTable>(Roots{}, WorkloadSettings{});
+  std::function<void()> before_job = [] {};
   double helper_bytes = 0;
   bool hung_helpers_survive = false;
   std::size_t unkillable = 0;

@@ -14,7 +14,7 @@ struct MadeUpProc {
   // How many processes one round looks at, each of which is due again at once.
   std::size_t count_at(double seconds, Sought sought = Sought::gpu_files) {
     std::size_t count = 0;
-    table.search(sought, at(seconds), [&](ProcessTable::Look& /*due*/) { ++count; });
+    table.search(sought, at(seconds), {}, [&](ProcessTable::Look& /*due*/) { ++count; });
     return count;
   }
 
@@ -65,15 +65,14 @@ TEST_CASE_METHOD(MadeUpProc, "a load file that cannot tell of new processes is n
   CHECK(count_at(2) == 1);
 }
 
-TEST_CASE_METHOD(MadeUpProc,
-                 "each search keeps its own pace and marks, and a young process is always due") {
+TEST_CASE_METHOD(MadeUpProc, "each search keeps its own pace and marks") {
   add_process(tree, 100, "old");
   std::vector<std::pair<Pid, std::uint64_t>> seen;
   const auto round = [&](double seconds) {
     seen.clear();
-    table.search(Sought::gpu_files, at(seconds), [&](ProcessTable::Look& due) {
+    table.search(Sought::gpu_files, at(seconds), {}, [&](ProcessTable::Look& due) {
       seen.emplace_back(due.pid, due.mark++);
-      due.next_in = Seconds{50};
+      due.next_in = Seconds{due.age < Seconds{5} ? 0 : 50};
     });
     return seen;
   };
@@ -85,6 +84,36 @@ TEST_CASE_METHOD(MadeUpProc,
   CHECK(round(9).empty());
   CHECK(count_at(9, Sought::perfdata_files) == 2);
   CHECK(round(52) == decltype(seen){{Pid{100}, 2}});
+}
+
+TEST_CASE_METHOD(MadeUpProc,
+                 "a search that may take few looks takes the young first, and all in turn") {
+  std::string seen;
+  const auto round = [&](double seconds, ProcessTable::Round limits) {
+    table.search(Sought::gpu_files, at(seconds), limits, [&](ProcessTable::Look& due) {
+      seen += to_string(due.pid) + " ";
+      due.next_in = std::chrono::hours(1);
+    });
+  };
+  for (const unsigned pid : {50U, 52U}) add_process(tree, pid, "old");
+  round(0, {});
+  add_process(tree, 7, "young");
+  round(2, {});
+  seen.clear();
+  for (const double seconds : {10, 11, 12, 13}) round(seconds, {at(9), 1});
+  CHECK(seen == "7 52 50 ");
+}
+
+TEST_CASE_METHOD(MadeUpProc, "a process keeps its first name until it runs another program") {
+  const auto name_at = [&](double seconds, const std::string& title, const std::string& stack) {
+    tree.write("proc/7/stat",
+               "7 (" + title + ") S 1 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 5 0 0 0 1 1 " + stack);
+    return table.identify(Pid{7}, at(seconds), title).group->process;
+  };
+  CHECK(name_at(0, "sh", "100") == "sh");
+  CHECK(name_at(1, "python", "200") == "python");
+  for (int step = 2; step < 100; ++step)
+    CHECK(name_at(step, "step " + std::to_string(step), "200") == "python");
 }
 
 TEST_CASE_METHOD(MadeUpProc, "an ended process keeps its name for every collector, for a while") {

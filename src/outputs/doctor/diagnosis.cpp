@@ -72,7 +72,7 @@ std::vector<Missing> what_is_missing(const DeviceView& gpu) {
 
 std::vector<Missing> foreign_cards(const View& view) {
   std::vector<Missing> cards;
-  for (const auto& [key, value] : view.host.samples) {
+  for (const auto& [key, value, born_at] : view.host.samples) {
     if (key.metric != Metric("gputally_foreign_gpu_info")) continue;
     const auto what = "the NVIDIA card " + std::string(key.labels[0]);
     if (key.labels[1] == "passed_through") {
@@ -99,6 +99,8 @@ std::string_view cure_for(const Missing& missing) {
     case Cause::no_driver: return "load the kernel driver";
     case Cause::garbled:
       return "check the file; if a driver wrote it, report this with doctor --json";
+    case Cause::ambiguous:
+      return "give each job a GPU of its own; on Radeon, Linux 7.3 can tell them apart";
     case Cause::asleep: return "run this again while a program uses the GPU";
     default: return "look for the driver's messages in the system log";
   }

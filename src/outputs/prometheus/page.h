@@ -6,6 +6,9 @@
 
 namespace gputally {
 
-void write_view(const View& view, PageWriter& writer);
+// increase() cannot see what a total did before its first sample. So one that is new since a
+// scraper's `last_view` is written as the zero that it was at its birth, and has its value from the
+// next page on.
+void write_view(const View& view, PageWriter& writer, std::optional<Instant> last_view = {});
 
 }  // namespace gputally

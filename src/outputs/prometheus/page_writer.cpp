@@ -35,7 +35,8 @@ PageWriter::PageWriter(Format format, std::size_t expected_bytes) : format_(form
 }
 
 void PageWriter::add(const Family& family, std::string_view first_labels,
-                     std::string_view more_labels, double value) {
+                     std::string_view more_labels, double value,
+                     std::optional<double> unix_seconds) {
   if (family.name != current_family_ && !family.name.ends_with("_sum")) write_header(family);
   page_ += family.name;
   if (!first_labels.empty() || !more_labels.empty()) {
@@ -47,6 +48,11 @@ void PageWriter::add(const Family& family, std::string_view first_labels,
   }
   page_ += ' ';
   write_number(value);
+  if (unix_seconds) {
+    page_ += ' ';
+    const double milliseconds = std::floor(*unix_seconds * 1e3);
+    write_number(format_ == Format::openmetrics ? milliseconds / 1e3 : milliseconds);
+  }
   page_ += '\n';
 }
 

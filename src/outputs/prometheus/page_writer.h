@@ -1,6 +1,7 @@
 // Writes a page in OpenMetrics 1.0 or the Prometheus text format 0.0.4. One thread at a time.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,7 @@ class PageWriter {
 
   // Samples of one family must come together. Labels are as append_label writes them.
   void add(const Family& family, std::string_view first_labels, std::string_view more_labels,
-           double value);
+           double value, std::optional<double> unix_seconds = {});
   std::string finish() &&;
 
  private:

@@ -56,7 +56,9 @@ TEST_CASE_METHOD(Desktop, "a shared client counts once, for the oldest process t
   CHECK(scrape().count("gpu_process_busy") == 1);
 }
 
-TEST_CASE_METHOD(Desktop, "an old process's new name is followed, and a reused pid at once") {
+TEST_CASE_METHOD(
+    Desktop,
+    "a process that renames itself stays one group, and a reused pid is followed at once") {
   plug_card("amdgpu");
   add_process(tree, 7, "first", 1);
   hold(7, 3, 1, "drm-memory-vram: 1 KiB");
@@ -64,7 +66,7 @@ TEST_CASE_METHOD(Desktop, "an old process's new name is followed, and a reused p
   tick(30);
   add_process(tree, 7, "renamed", 1);
   tick(12);
-  CHECK(memory("renamed") == 1024);
+  CHECK(memory("first") == 1024);
 
   add_process(tree, 7, "another", 99);
   hold(7, 3, 2, "drm-memory-vram: 2 KiB");

@@ -101,35 +101,28 @@ TEST_CASE_METHOD(Arc, "without CAP_PERFMON only the PMU's series and VRAM in use
   CHECK(page.has("gpu_busy_seconds_total"));
 }
 
-TEST_CASE_METHOD(Arc, "xe gives engine time from ticks, memory, and actual clocks") {
+TEST_CASE_METHOD(Arc, "xe gives memory and actual clocks") {
   plug_xe();
   kernel.regions = {{0, 32000, 700}, {1, 12000, 900}};
-  start();
-  xe_second(80, 10);
-  xe_second(20, 40);
-  const auto page = scrape();
-  CHECK(page[R"(gpu_engine_busy_seconds_total{engine="render"})"] == near(1));
-  CHECK(page[R"(gpu_engine_busy_seconds_total{engine="video"})"] == near(0.5));
-  CHECK(page["gpu_busy_seconds_total"] == near(1.2));
+  const auto page = start();
   CHECK(page[R"(gpu_memory_used_bytes{pool="vram"})"] == 900);
   CHECK(page[R"(gpu_memory_used_bytes{pool="system"})"] == 700);
   CHECK(page[R"(gpu_clock_hertz{domain="core"})"] == 0);
   CHECK(page[R"(gpu_clock_hertz{domain="video"})"] == 1.2e9);
 }
 
-TEST_CASE_METHOD(Arc, "xe's events are closed so that an idle GPU can sleep") {
+TEST_CASE_METHOD(Arc, "xe's events are open only while the GPU would not sleep anyway") {
   plug_xe();
-  set({{"power/control", "auto\n"}, {"power/runtime_status", "active\n"}});
   start();
-  CHECK(kernel.open_events() == 4);
-  for (int i = 0; i < 3; ++i) xe_second(0, 0);
   CHECK(kernel.open_events() == 0);
-  for (int i = 0; i < 3; ++i) {
-    xe_second(0, 0);
-    CHECK(scrape()["gpu_utilization_ratio"] == 0);
-  }
-  xe_second(50, 0);
-  CHECK(scrape()["gpu_busy_seconds_total"] == near(0.5));
+  for (int i = 0; i < 4; ++i) xe_second(100, 10);
+  CHECK(kernel.open_events() == 4);
+  const double before = scrape()["gpu_busy_seconds_total"];
+  xe_second(80, 10);
+  xe_second(20, 60);
+  CHECK(scrape()["gpu_busy_seconds_total"] - before == Approx(0.8 + 0.6).margin(1e-5));
+  xe_second(0, 0);
+  CHECK(kernel.open_events() == 0);
 }
 
 TEST_CASE_METHOD(Arc, "power is the rise in the card's energy, and a failed read is no jump") {

@@ -34,7 +34,7 @@ class Processes(NvmlCase):
             page = exporter.scrape()
             self.assertEqual(page.values(MEMORY, "process"), {"red": 150, "blue": 7, "(unknown)": 5})
             self.assertEqual(page.value(BUSY, process="blue"), 0)
-            assert_rate(0.3, BUSY, trails=TRAILING, process="green", engine="render")
+            assert_rate(0.4, BUSY, trails=TRAILING, process="green", engine="render")  # all of the GPU's
             assert_rate(0.1, BUSY, trails=TRAILING, process="green", engine="encode")
             machine.set({"*.Compute": "", "*.Graphics": "", "*.MPSCompute": "", "*.ProcessUtilization": ""})
             after_exit = exporter.scrape_when(lambda p: not p.find(MEMORY))
@@ -50,7 +50,7 @@ class Processes(NvmlCase):
             self.assertEqual(page.values(MEMORY, "process"), {"red": 10, "green": 20, "(unknown)": 300}, symbols)
 
     def test_under_mig_there_is_memory_but_no_false_zero(self):
-        with self.machine({"Compute": "1 10 2", "ProcessUtilization": "error 3"}).exporter() as exporter:
+        with self.machine({"Compute": "1 10 2", "ProcessUtilization": "error 3", "UtilizationRates": "error 3", "Samples.1": "error 3"}).exporter() as exporter:
             page = exporter.scrape_when(lambda p: p.value("gpu_unattributed_energy_joules_total"))
         self.assertEqual({s.name for s in page.samples if "process" in s.labels}, {MEMORY})
 

@@ -1,0 +1,35 @@
+// How closely one GPU's clients need watching. Effort is spent only where there is work.
+#pragma once
+
+#include "engine/statement.h"
+
+namespace gputally {
+
+class Vigil {
+ public:
+  // `has_busy_figure` is whether the GPU itself says how busy it is.
+  void observe(const Statement& statement, bool has_busy_figure, bool has_unexplained_work);
+
+  Attention attention(Instant now) const;
+  // Set while clients should be read between the usual ticks: the least time between two readings.
+  std::optional<Seconds> client_pause(Instant now) const;
+  // A time at or after which some probe saw the GPU work.
+  Instant worked_since() const { return worked_since_; }
+
+ private:
+  void observe_clients(const ClientWindow& window, bool has_busy_figure);
+  void observe_memory(const Statement& statement);
+
+  bool can_tell_ = false;  // the GPU gives some sign of load
+  Instant worked_since_;
+  Instant stirred_at_;  // by work, or by a change in memory
+  Instant churning_until_;
+  std::optional<double> memory_bytes_;
+  bool were_clients_idle_ = false;
+  bool would_lose_time_ = false;  // if a client ended, since only its counters tell of its work
+  bool is_device_busy_ = false;
+  bool is_unexplained_ = false;
+  std::optional<Instant> unexplained_at_;
+};
+
+}  // namespace gputally

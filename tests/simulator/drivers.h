@@ -1,0 +1,46 @@
+// The GPUs that can be simulated.
+#pragma once
+
+#include <memory>
+
+#include "tests/simulator/host.h"
+
+namespace gputally::simulator {
+
+enum class Sleep {
+  never,
+  held_awake,  // `power/control` is "auto", but a display keeps it awake
+  suspends,
+};
+
+enum class Kfd { with_occupancy, without_occupancy, topology_denied };
+
+struct Amd {
+  Sleep sleep = Sleep::never;
+  Kfd kfd = Kfd::without_occupancy;
+  bool is_mi250 = false;  // two cards
+};
+
+struct Intel {
+  bool is_xe = false;
+  bool has_pmu = true;
+  Sleep sleep = Sleep::never;
+};
+
+// What a process's utilization may be. NVIDIA does not say.
+enum class ProcessMean {
+  since_cursor,    // over all of the ring's samples since the cursor
+  of_own_samples,  // over those that name it
+  latest_sample,
+};
+
+struct Nvidia {
+  ProcessMean mean = ProcessMean::since_cursor;
+  bool has_host_pids = false;  // in samples, as before driver 570
+};
+
+std::unique_ptr<Driver> make_driver(const Amd& model, Host& host);
+std::unique_ptr<Driver> make_driver(const Intel& model, Host& host);
+std::unique_ptr<Driver> make_driver(const Nvidia& model, Host& host);
+
+}  // namespace gputally::simulator
