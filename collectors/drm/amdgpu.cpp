@@ -69,18 +69,24 @@ class Amdgpu : public Driver {
     }
   }
 
+  bool glance(Pass& pass) override {
+    if (table_ && table_->raw(Field::energy) > 0U) return false;
+    Reading aside{.time = pass.out.time};  // a whole sample says what is wrong
+    Pass attempt{aside};
+    const auto utilization = busy_.divided(attempt, 100);
+    const auto watts = power_.watts(attempt);
+    if (!utilization || !watts) return false;
+    report_load(utilization, watts, pass);
+    return true;
+  }
+
   void sample(Pass& pass) override {
     Reading& out = pass.out;
     auto bytes = table_file_.bytes(pass);
     table_ = bytes ? table_file_.checked(pass, GpuMetrics::parse(std::move(*bytes))) : std::nullopt;
-    out.spot_utilization = table_file_.is_unsupported();  // Vega 10 and older
 
-    out.has_brief_gauges = true;
-    const auto utilization = or_table(busy_.divided(pass, 100), busy_, table_utilization);
-    const auto watts = or_table(power_.watts(pass), power_, table_watts);
-    out.gauge("gpu_utilization_ratio", {}, utilization);
-    out.gauge("gpu_power_watts", {},
-              module_ ? module_->share_power(watts, utilization, pass) : watts);
+    report_load(or_table(busy_.divided(pass, 100), busy_, table_utilization),
+                or_table(power_.watts(pass), power_, table_watts), pass);
     out.level("gpu_memory_busy_seconds_total", {},
               or_table(memory_busy_.divided(pass, 100), memory_busy_, [](const GpuMetrics& table) {
                 return table.divided(Field::memory_activity, 100);
@@ -113,6 +119,14 @@ class Amdgpu : public Driver {
   std::optional<Value> or_table(std::optional<Value> value, const File& file,
                                 FromTable from_table) {
     return table_ && file.is_unsupported() ? from_table(*table_) : value;
+  }
+
+  void report_load(std::optional<double> utilization, std::optional<double> watts, Pass& pass) {
+    pass.out.has_brief_gauges = true;
+    pass.out.spot_utilization = table_file_.is_unsupported();  // Vega 10 and older
+    pass.out.gauge("gpu_utilization_ratio", {}, utilization);
+    pass.out.gauge("gpu_power_watts", {},
+                   module_ ? module_->share_power(watts, utilization, pass) : watts);
   }
 
   void inspect_clocks(Pass& pass) {

@@ -46,7 +46,7 @@ class ClientProbe : public Probe {
 
   void read(Depth depth, Reading& out) override {
     if (depth == Depth::passive) return;
-    holders_->attend(out.attention, depth == Depth::tick, out.time);
+    holders_->attend(out.attention, depth == Depth::glance, out.time);
     const auto holders = holders_->of(card_.name);
     if (!holders) return;
 

@@ -15,6 +15,8 @@ class Driver {
 
   // On every read, also of a sleeping GPU.
   virtual void peek(Pass& /*pass*/) {}
+  // Only load and power. Returns false, having reported nothing, if it takes a whole sample.
+  virtual bool glance(Pass& /*pass*/) { return false; }
   // On ticks and scrapes of an awake GPU.
   virtual void sample(Pass& pass) = 0;
   // On scrapes of an awake GPU, after `sample`.

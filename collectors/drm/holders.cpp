@@ -17,7 +17,7 @@ constexpr Seconds quiet_period{300};
 constexpr Seconds wish_memory{5};
 
 // The search may take this share of a core. Its cost is estimated from what it touches.
-constexpr double core_share = 0.01;
+constexpr double core_share = 0.006;
 constexpr Seconds most_saved{0.1};
 constexpr Seconds cost_per_listed{1e-6};
 constexpr Seconds cost_per_descriptor{5e-6};
@@ -61,7 +61,10 @@ void Holders::attend(Attention attention, bool is_quick, Instant now) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return;
   if (attention != Attention::quiet) working_at_ = now;
-  const bool is_news = attention == Attention::unexplained && now - unexplained_at_ > wish_memory;
+  // Work that comes and goes, and that no search has explained, is not new each time.
+  const bool is_news =
+      attention == Attention::unexplained &&
+      now - unexplained_at_ > (found_at_ >= unexplained_since_ ? wish_memory : working_period);
   if (is_news) unexplained_since_ = now;
   if (attention == Attention::unexplained) unexplained_at_ = now;
   if (!searched_at_ || !(is_news || (is_quick && now - *searched_at_ >= shared_for))) return;
@@ -75,14 +78,13 @@ void Holders::earn(Instant now) {
                                 -most_saved, most_saved);
 }
 
-// Unexplained work has every process looked at, and again each time that it has lasted twice as
-// long.
+// Unexplained work has every process looked at once, and ever more rarely while it lasts.
 ProcessTable::Round Holders::plan_round(std::size_t least_looks, Instant now) const {
   ProcessTable::Round round;
   if (now - working_at_ < wish_memory) round.stale_before = after(now, -working_period);
   if (now - unexplained_at_ < wish_memory) {
-    round.stale_before =
-        std::max(round.stale_before, unexplained_since_ + (now - unexplained_since_) / 2);
+    const Seconds past_patience = std::max<Seconds>(now - unexplained_since_ - Seconds{20}, {});
+    round.stale_before = std::max(round.stale_before, after(unexplained_since_, past_patience / 4));
   }
   round.most_looks =
       std::max(least_looks, static_cast<std::size_t>(std::max(budget_ / usual_cost_per_look, 0.0)));
@@ -94,7 +96,7 @@ void Holders::run_round(std::size_t least_looks, Instant now) {
   const Seconds before = budget_;
   const std::size_t listed =
       processes_->search(Sought::gpu_files, now, plan_round(least_looks, now),
-                         [&](ProcessTable::Look& due) { look(due, *cards); });
+                         [&](ProcessTable::Look& due) { look(due, *cards, now); });
   budget_ -= static_cast<double>(listed) * cost_per_listed;
   if (!std::exchange(searched_at_, now)) budget_ = before;  // the first round has to see them all
   std::erase_if(findings_, [&](const auto& entry) { return !processes_->lists(entry.first); });
@@ -105,7 +107,7 @@ void Holders::run_round(std::size_t least_looks, Instant now) {
   by_card_.publish(std::move(by_card));
 }
 
-void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards) {
+void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards, Instant now) {
   const Findings known = findings_.contains(due.pid) ? findings_.at(due.pid) : Findings{};
   // What was hidden from us until now may be of any age.
   const bool may_be_old = due.predates_exporter || known.denied;
@@ -132,6 +134,7 @@ void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards) {
   // Most programs open what they need as they start, so looks grow rarer with age.
   due.next_in = std::min(due.age < Seconds{5} ? due.age / 4 : due.age,
                          held.empty() ? quiet_period : holder_period);
+  if (held.size() > known.held.size()) found_at_ = now;
   const bool denied = cause_of(error) == Cause::denied;
   findings_.erase(due.pid);
   if (denied || !held.empty()) findings_[due.pid] = {denied, std::move(held)};

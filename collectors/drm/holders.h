@@ -49,7 +49,7 @@ class Holders {
   void earn(Instant now);
   ProcessTable::Round plan_round(std::size_t least_looks, Instant now) const;
   void run_round(std::size_t least_looks, Instant now);
-  void look(ProcessTable::Look& due, const std::vector<Card>& cards);
+  void look(ProcessTable::Look& due, const std::vector<Card>& cards, Instant now);
   std::string card_of(Pid pid, const OpenFile& file, const std::vector<Card>& cards) const;
 
   const Path procfs_;
@@ -62,6 +62,7 @@ class Holders {
   std::optional<Instant> searched_at_;
   Instant earned_at_;
   Seconds budget_{};  // of CPU time, by estimate
+  Instant found_at_;  // a new holder
   Instant working_at_;
   Instant unexplained_since_;
   Instant unexplained_at_;

@@ -31,12 +31,13 @@ class CardProbe : public Probe {
 
   void read(Depth depth, Reading& out) override {
     Pass pass{out};
+    if (depth == Depth::glance && driver_->glance(pass)) return;
     if (depth != Depth::passive) driver_->sample(pass);
     if (pass.answers == 0) out.lost = why_silent(pass);
     if (out.lost) return driver_->release();
     driver_->peek(pass);
     if (depth == Depth::full) driver_->inspect(pass);
-    if (depth != Depth::tick && pcie_errors_) pcie_errors_->read(pass);
+    if ((depth == Depth::passive || depth == Depth::full) && pcie_errors_) pcie_errors_->read(pass);
   }
 
   void release() override { driver_->release(); }

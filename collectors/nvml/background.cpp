@@ -30,7 +30,7 @@ class BackgroundProbe : public Probe {
     const auto session = gpu_->library->session();
     Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
     if (processes_) processes_->read(calls);
-    if (depth == Depth::tick) return;
+    if (depth == Depth::glance) return;
     inspect_health(calls);
     inspect_nvlinks(calls);
     if (!gpu_->has_traffic_counters) sample_pcie_traffic(calls);

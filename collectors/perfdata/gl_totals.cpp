@@ -49,7 +49,7 @@ void GlTotals::add(const Counters& counters, const std::string& file, const Grou
 
 void GlTotals::report(Reading& out) {
   groups_.begin_round(out.time);
-  groups_.expire(out.time, std::nullopt, [](const Group&, const Values&) {});
+  groups_.expire(out.time, std::nullopt, Seconds{0}, [](const Group&, const Values&) {});
   for (const auto& [group, values] : groups_) {
     for (const auto& [key, value] : values.by_series) {
       if (key.metric->type() == Type::counter || values.occupied_at == out.time)

@@ -158,7 +158,7 @@ Evidence ClientGroups::report_engines(Seconds span, Statement& out) const {
 
 Evidence ClientGroups::advance(const Step& step, const Reading& reading, Statement& out) {
   const auto expire = [&] {
-    groups_.expire(step.now, read_at_,
+    groups_.expire(step.now, read_at_, step.circumstances.scrape_interval,
                    [&](const Group& group, const Use& use) { end_series(group, use, out); });
   };
   if (!reading.clients) {

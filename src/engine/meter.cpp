@@ -93,7 +93,7 @@ void Meter::measure_counters(const Reading& reading, Statement& out) {
 }
 
 void Meter::measure_levels(const Reading& reading, const Step& step, Statement& out) {
-  if (step.state != State::resting) {
+  if (step.state != State::resting && !(step.circumstances.is_glance && reading.levels.empty())) {
     for (auto& [key, slot] : levels_) slot.level.reset();
   }
   for (const auto& [key, level] : reading.levels) {

@@ -43,9 +43,9 @@ bool Pace::is_near_tick(Instant now) const {
 
 void Pace::pass_tick(Instant now) { next_tick_ = tick_after(std::max(now, next_tick_)); }
 
-void Pace::hurry(Instant earliest, bool is_in_helper) {
-  // A vendor's library shares its locks with the programs that use the GPU.
-  const Seconds quick = std::max(policy_.tick_interval / 16, Seconds{is_in_helper ? 0.25 : 0.0625});
+// A long --sample.interval asks for less work, so it slows these too.
+void Pace::hurry(Instant earliest, Seconds interval) {
+  const Seconds quick = interval * std::max(policy_.tick_interval.count(), 1.0);
   if (!policy_.is_adaptive || quick >= policy_.interval_of(lane_)) return;
   next_quick_tick_ = std::min(next_quick_tick_, moment_after(earliest, quick, true, false));
 }

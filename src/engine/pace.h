@@ -17,7 +17,7 @@ class Pace {
   void pass_tick(Instant now);
 
   // Plans one quick tick between the usual ones.
-  void hurry(Instant earliest, bool is_in_helper);
+  void hurry(Instant earliest, Seconds interval);
   void read_at_once(Instant now) { next_quick_tick_ = now; }
   void calm_down() { next_quick_tick_ = Instant::max(); }
 

@@ -14,6 +14,9 @@ inline constexpr Seconds slow_deadline{10};
 // How long a helper gets to finish an overdue read before it counts as hung.
 inline constexpr Seconds hang_grace{3};
 
+// Between the usual ticks, while the load changes or clients come and go.
+inline constexpr Seconds quickest_tick{1.0 / 16};
+
 inline constexpr Seconds shortest_tick{0.01};
 inline constexpr Seconds longest_tick{60};
 

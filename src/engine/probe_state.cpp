@@ -55,6 +55,7 @@ ReadCall ProbeState::issue(Depth depth, Instant now) {
   const bool is_tick = instance_ ? pace_.is_near_tick(now) : pace_.has_tick_come(now);
   if (id_.lane == Lane::background)
     depth = is_tick || full_wanted_since_ ? Depth::full : Depth::tick;
+  if (depth == Depth::tick && !is_tick) depth = Depth::glance;
   if (depth == Depth::full) full_wanted_since_.reset();
   call_ = {.depth = depth, .is_tick = is_tick};
   pace_.calm_down();
@@ -75,12 +76,12 @@ void ProbeState::reconsider(Instant now) {
   if (!is_attached() || loss_ || call_) return;
   const Vigil& vigil = account_->vigil();
   if (gate_.hear_of_work(vigil.worked_since(), now)) pace_.read_at_once(now);
-  std::optional<Seconds> pause;
-  if (id_.lane == Lane::main && now < changing_until_) pause = Seconds{0};
-  if (id_.lane == Lane::background && sees_clients_) pause = vigil.client_pause(now);
+  std::optional<Seconds> interval;
+  if (id_.lane == Lane::main && now < changing_until_) interval = quickest_tick;
+  if (id_.lane == Lane::background && sees_clients_) interval = vigil.client_interval(now);
   // A dear reading is taken less often, so that it costs at most a fiftieth of a core.
-  if (pause && !gate_.is_resting(now))
-    pace_.hurry(after(read_at_, std::max(*pause, 50 * tick_cost_)), shared_.has_helper);
+  if (interval && !gate_.is_resting(now))
+    pace_.hurry(after(read_at_, 50 * glance_cost_), *interval);
 }
 
 void ProbeState::finish(ProbeRead read) {
@@ -93,7 +94,7 @@ void ProbeState::finish(ProbeRead read) {
   if (call.depth == Depth::full) last_full_ = now;
   cost_ = took;
   read_at_ = now;
-  if (read.depth == Depth::tick) tick_cost_ = took;
+  if (read.depth == Depth::glance) glance_cost_ = took;
   ++shared_.totals.reads;
   shared_.totals.read_time += took;
   if (std::exchange(instance_, read.instance) != read.instance) {
@@ -119,9 +120,9 @@ void ProbeState::take(ProbeRead read, const PendingCall& call) {
   is_settled_ = read.reading.is_settled && (is_settled_ || is_full);
   if (is_full) sees_clients_ = read.reading.clients.has_value();
   if (is_complete) absences_ = std::move(read.reading.absences);
-  Statement statement =
-      meter_.measure(std::move(read.reading), read.state, read.finished,
-                     {waited(), shared_.scrape_interval, account_->has_busy_figure()});
+  Statement statement = meter_.measure(std::move(read.reading), read.state, read.finished,
+                                       {waited(), shared_.scrape_interval,
+                                        account_->has_busy_figure(), read.depth == Depth::glance});
   if (is_full) {
     absences_.insert(absences_.end(), statement.absences.begin(), statement.absences.end());
     absence_log_.update(absences_, plan_);

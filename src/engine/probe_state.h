@@ -24,7 +24,6 @@ class ProbeState {
   struct Shared {
     std::string source;
     Policy policy;
-    bool has_helper = false;
     Seconds scrape_interval = usual_scrape_interval;
     CallTotals totals;
     // Time that the source's helper has spent on calls that came back in time. What a probe has
@@ -114,7 +113,7 @@ class ProbeState {
   std::optional<Instant> last_full_;
   bool is_settled_ = false;
   std::optional<Seconds> cost_;
-  Seconds tick_cost_{};
+  Seconds glance_cost_{};
   Instant read_at_;
   Seconds served_at_last_reading_;
 

@@ -96,27 +96,37 @@ Remainder::Amount Remainder::claim(double seconds) {
 // for half of that time.
 void Remainder::offer_to_ended(Part& part, std::vector<Charge>& charges) {
   constexpr double least_weight = 0.05;  // for one that was last seen starting up
+  const auto is_near = [&](Instant time) {
+    return time >= after(part.start, -skew) && time <= after(part.end, skew);
+  };
   const auto room = [&](const Ending& ending) {
-    if (ending.time < after(part.start, -skew) || ending.time > after(part.end, skew)) return 0.0;
-    return ending.unseen_seconds * std::min(ending.who.evidence + least_weight, 1.0);
+    if (!is_near(ending.time)) return 0.0;
+    return ending.open_seconds * std::min(ending.who.evidence + least_weight, 1.0);
   };
   double all_room = 0;
-  double all_unseen = 0;
+  double explicable = 0;
   for (const Ending& ending : endings_) {
     all_room += room(ending);
-    if (room(ending) > 0) all_unseen += ending.unseen_seconds;
+    // One that had only a part of the GPU explains less.
+    if (is_near(ending.time)) explicable += ending.unseen_seconds * (0.5 + ending.who.evidence);
   }
   if (all_room <= 0) return;
+  double unexplained = 0;
+  for (const Part& other : parts_) {
+    if (is_near(other.end) && other.is_busy_time)
+      unexplained += other.amount.seconds + other.given_seconds;
+  }
   const double offered = std::max(part.amount.seconds - part.background, 0.0);
-  const bool is_alone = part.amount.seconds <= 2 * all_unseen &&
+  const bool is_alone = unexplained <= explicable &&
                         std::none_of(part.live.begin(), part.live.end(),
                                      [](const Candidate& live) { return live.is_untimed; });
   for (Ending& ending : endings_) {
-    const double most = is_alone ? ending.unseen_seconds : room(ending) / 2;
+    const double most = is_alone ? ending.open_seconds : room(ending) / 2;
     const double seconds = std::min(offered * room(ending) / all_room, most);
     if (seconds <= 0) continue;
     const Amount share = take(part.amount, seconds);
-    ending.unseen_seconds = is_alone ? ending.unseen_seconds - share.seconds : 0;
+    part.given_seconds += share.seconds;
+    ending.open_seconds = is_alone ? ending.open_seconds - share.seconds : 0;
     charges.push_back({ending.who.group, ending.who.engine, share.seconds, share.joules});
   }
 }

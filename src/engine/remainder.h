@@ -50,11 +50,13 @@ class Remainder {
     std::vector<Candidate> live;  // present, and without counters
     bool is_busy_time = true;
     bool was_offered = false;
+    double given_seconds = 0;  // to clients that had ended
   };
   struct Ending {
     Candidate who;
     Instant time;
     double unseen_seconds = 0;
+    double open_seconds = unseen_seconds;  // that it may still be charged for
   };
 
   static Amount take(Amount& from, double seconds);

@@ -12,7 +12,7 @@ SourceState::SourceState(SourceId id, std::string name, bool has_helper, const P
       has_helper_(has_helper),
       accounts_(accounts),
       plan_(plan),
-      shared_{std::move(name), policy, has_helper},
+      shared_{std::move(name), policy},
       lineup_(has_helper),
       supervisor_(id, plan),
       fault_log_(shared_.source) {}

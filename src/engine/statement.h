@@ -47,6 +47,7 @@ struct Circumstances {
   Seconds waited{};  // in line, which makes no gap
   Seconds scrape_interval = usual_scrape_interval;
   bool has_busy_figure = false;  // the GPU itself says how busy it is
+  bool is_glance = false;        // so levels that it lacks stand
 };
 
 // The time between two readings of one probe.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "engine/policy.h"
 
 namespace gputally {
 namespace {
@@ -13,20 +16,22 @@ constexpr Seconds churn_memory{15};
 
 void Vigil::observe(const Statement& statement, bool has_busy_figure, bool has_unexplained_work) {
   const Instant now = statement.time;
+  has_busy_figure_ = has_busy_figure;
   if (statement.has_sign_of_load && !statement.is_busy_of_clients) {
     can_tell_ = true;
+    if (!is_device_busy_) busy_since_ = now;
     is_device_busy_ = statement.load == Load::busy;
     if (is_device_busy_) worked_since_ = stirred_at_ = now;
   }
   if (statement.state == State::suspended) is_device_busy_ = false;
   observe_memory(statement);
-  if (statement.clients) observe_clients(*statement.clients, has_busy_figure);
+  if (statement.clients) observe_clients(*statement.clients);
 
   is_unexplained_ = has_busy_figure ? has_unexplained_work : is_device_busy_ && were_clients_idle_;
   if (!is_unexplained_) return;
   // New work may be of processes too short for the usual pace. Lasting work is hidden from us.
   if (!unexplained_at_ || now - *unexplained_at_ > stir_memory)
-    churning_until_ = std::max(churning_until_, after(now, churn_memory / 3));
+    churning_until_ = std::max(churning_until_, after(now, Seconds{2}));
   unexplained_at_ = now;
 }
 
@@ -45,14 +50,14 @@ void Vigil::observe_memory(const Statement& statement) {
   if (statement.state == State::resting) worked_since_ = statement.time;
 }
 
-void Vigil::observe_clients(const ClientWindow& window, bool has_busy_figure) {
+void Vigil::observe_clients(const ClientWindow& window) {
   double seconds = 0;
   for (const auto& [group, work] : window.groups) {
     seconds += work.seconds;
     for (const auto& [engine, sampled] : work.sampled_seconds) seconds += sampled;
   }
   were_clients_idle_ = seconds <= idle_share * window.span();
-  would_lose_time_ = !has_busy_figure && seconds > 0.2 * window.span();
+  would_lose_time_ = !has_busy_figure_ && seconds > 0.2 * window.span();
   if (!were_clients_idle_) {
     worked_since_ = std::max(worked_since_, window.start);
     stirred_at_ = window.end;
@@ -63,9 +68,12 @@ void Vigil::observe_clients(const ClientWindow& window, bool has_busy_figure) {
     churning_until_ = after(window.end, churn_memory);
 }
 
-std::optional<Seconds> Vigil::client_pause(Instant now) const {
-  if (now < churning_until_) return Seconds{0};
-  return would_lose_time_ ? std::optional(Seconds{0.4}) : std::nullopt;
+std::optional<Seconds> Vigil::client_interval(Instant now) const {
+  // Work that has just begun may be over, and its process gone, by the next tick.
+  const bool is_new_work = is_device_busy_ && were_clients_idle_ && now - busy_since_ < Seconds{1};
+  if (now < churning_until_ || is_new_work)
+    return has_busy_figure_ ? 4 * quickest_tick : quickest_tick;
+  return would_lose_time_ ? std::optional(8 * quickest_tick) : std::nullopt;
 }
 
 Attention Vigil::attention(Instant now) const {

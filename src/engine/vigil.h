@@ -11,17 +11,19 @@ class Vigil {
   void observe(const Statement& statement, bool has_busy_figure, bool has_unexplained_work);
 
   Attention attention(Instant now) const;
-  // Set while clients should be read between the usual ticks: the least time between two readings.
-  std::optional<Seconds> client_pause(Instant now) const;
+  // Set while clients should be read between the usual ticks.
+  std::optional<Seconds> client_interval(Instant now) const;
   // A time at or after which some probe saw the GPU work.
   Instant worked_since() const { return worked_since_; }
 
  private:
-  void observe_clients(const ClientWindow& window, bool has_busy_figure);
+  void observe_clients(const ClientWindow& window);
   void observe_memory(const Statement& statement);
 
+  bool has_busy_figure_ = false;
   bool can_tell_ = false;  // the GPU gives some sign of load
   Instant worked_since_;
+  Instant busy_since_;
   Instant stirred_at_;  // by work, or by a change in memory
   Instant churning_until_;
   std::optional<double> memory_bytes_;

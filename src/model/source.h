@@ -14,7 +14,8 @@ namespace gputally {
 
 enum class Depth {
   passive,  // only what can neither wake the GPU nor keep it awake
-  tick,     // also busy, power, memory, throttle flags, counters that wrap, and clients
+  glance,   // between ticks: busy and power, or in the background the clients; more does no harm
+  tick,     // also memory, throttle flags and counters that wrap
   full,     // everything
 };
 

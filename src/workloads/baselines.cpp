@@ -18,7 +18,9 @@ Baselines::OfClient::Rise Baselines::OfClient::advance(std::string_view counter,
 // Judged as of the previous round, so that a long pause forgets nobody who was there.
 void Baselines::begin_round(Instant now, std::size_t present) {
   constexpr std::size_t most_departed = 4096;
-  for (Seconds memory = memory_; true; memory /= 2) {
+  const bool is_due = now_ - pruned_at_ >= Seconds{1} || clients_.size() > most_departed + present;
+  if (is_due) pruned_at_ = now_;
+  for (Seconds memory = memory_; is_due; memory /= 2) {
     std::erase_if(clients_,
                   [&](const auto& entry) { return now_ - entry.second.seen_at_ > memory; });
     if (clients_.size() <= most_departed + present || memory < Seconds{0.01}) break;

@@ -46,6 +46,7 @@ class Baselines {
   std::unordered_map<std::string, OfClient> clients_;
   std::optional<Instant> first_round_;
   Instant now_;
+  Instant pruned_at_;
 };
 
 }  // namespace gputally

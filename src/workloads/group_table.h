@@ -11,7 +11,7 @@
 
 namespace gputally {
 
-// How long a group outlasts its last client, so that its last totals are scraped.
+// The least time that a group outlasts its last client, so that its last totals are scraped.
 inline constexpr Seconds group_afterlife = std::chrono::minutes(10);
 
 // Until scrapes show otherwise. It is Prometheus's default.
@@ -51,10 +51,13 @@ class GroupTable {
   // Calls `end(group, tally)` for each that expires. Those that had a client at `last_look` stay,
   // however long ago that was.
   template <class End>
-  void expire(Instant now, std::optional<Instant> last_look, End end) {
+  void expire(Instant now, std::optional<Instant> last_look, Seconds scrape_interval, End end) {
+    // increase() adds half a scrape interval to a series that ends, which must stay a small part of
+    // it.
+    const Seconds afterlife = std::max(group_afterlife, 20 * scrape_interval);
     std::erase_if(entries_, [&](const auto& item) {
       const auto& [group, entry] = item;
-      if (entry.occupied_at == last_look || now - entry.occupied_at < group_afterlife) return false;
+      if (entry.occupied_at == last_look || now - entry.occupied_at < afterlife) return false;
       end(group, entry);
       return true;
     });

@@ -1,8 +1,12 @@
 """The machines and the peers of the benchmark."""
 
+import contextlib
+import itertools
+import threading
+
 from fakes.nvidia import H100, NvidiaMachine
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
-from fakes.procfs import add_pod, add_process
+from fakes.procfs import add_pod, add_process, end_process
 from fakes.sysfs import Card
 from support.harness import BUILD, Exporter, Program, eventually
 from support.prometheus import free_port
@@ -60,3 +64,35 @@ def with_eight_h100s(folder):
     for pid in (1, 2):
         add_process(folder / "proc", pid, "python", add_pod(folder / "log", pid, "team", f"pod-{pid}"))
     return once_it_shows(machine.exporter(interval="1s"), b"\ngpu_sm_active_seconds_total", 8)
+
+
+@contextlib.contextmanager
+def under_churn(folder, is_nvidia, idle_processes):
+    """Eight cards, each of which gets a new process every 0.3 s, among made-up processes of 20 descriptors."""
+    machine = NvidiaMachine(folder, 8 * is_nvidia)
+    cards = [] if is_nvidia else [Card(folder / "sys", number) for number in range(8)]
+    for pid in range(1, idle_processes + 1):
+        add_process(folder / "proc", pid, "daemon", files={descriptor: ("/dev/null", "") for descriptor in range(20)})
+    cgroup, done = add_pod(folder / "log", 1, "team", "pod"), threading.Event()
+
+    def churn():
+        for first in itertools.count(100_000, 8):
+            for number, pid in enumerate(range(first, first + 8)):
+                files = {3: (f"/dev/dri/card{number}", f"drm-pdev: {cards[number].address}\ndrm-client-id: {pid}\ndrm-engine-gfx: 100000000 ns")} if cards else {}
+                add_process(folder / "proc", pid, "job", cgroup, files)
+            machine.set({f"{gpu}.{key}": f"{first + gpu} {rest}" for gpu in range(8) for key, rest in (("Compute", "1 0"), ("ProcessUtilization", "40 0 0"))})
+            for card in cards:
+                card.set({"gpu_busy_percent": 100 * (first // 8 % 2)})
+            if done.wait(0.3):
+                return
+            for pid in range(first, first + 8):
+                end_process(folder / "proc", pid)
+
+    with machine.exporter(*["--no-collector.nvml"] * (not is_nvidia), interval="1s") as exporter:
+        thread = threading.Thread(target=churn)
+        thread.start()
+        try:
+            yield once_it_shows(exporter, b"\ngpu_process_busy_seconds_total", 8)
+        finally:
+            done.set()
+            thread.join()

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.machines import NodeExporter, StockExposer, make_cards, with_clients, with_eight_h100s, with_publishers
+from bench.machines import NodeExporter, StockExposer, make_cards, under_churn, with_clients, with_eight_h100s, with_publishers
 from bench.measure import (child_cpu_ms, idle_percents, idle_processes, ms_to_first_answer, ms_to_stop, rss_mib, scrape_costs_ms,
                            series)
 from fakes.gl_program import GlProgram, fake_driver, mesa_iris
@@ -77,14 +77,26 @@ def nvidia(folder, options):
 
 
 def process_tracking(folder, options):
-    flag = make_cards(folder, 1)
-    heading("Real processes of 20 descriptors each", "Tracking, % of a core", "RSS, MiB")
+    flags = {}
+    for percent in (0, 50):
+        Card(folder / str(percent), 0, {"gpu_busy_percent": percent})
+        flags[percent] = f"--path.sysfs={folder}/{percent}"
+    heading("Real processes of 20 descriptors each", "Quiet GPU, % of a core", "Busy for a hidden process", "RSS, MiB")
     for count in (1000, 10000):
-        with idle_processes(count), Exporter(flag) as on, Exporter(flag, "--no-workloads.enabled", "--no-collector.perfdata") as off:
-            on.scrape_when(lambda page: page.find("gputally_unreadable_processes"))
-            with Program(["sh", "-c", "for second in $(seq 60); do sleep 1; done"]):  # a quiet machine would be cheaper
-                tracking, baseline = idle_percents([on, off], 50)  # one whole round of the search
-            row(f"{count:,}", tracking - baseline, rss_mib(on))
+        with (idle_processes(count), Exporter(flags[0]) as quiet, Exporter(flags[50]) as busy,
+              Exporter(flags[0], "--no-workloads.enabled", "--no-collector.perfdata") as off):
+            time.sleep(70)  # until then the search is thorough on any GPU
+            with Program(["sh", "-c", "for second in $(seq 60); do sleep 1; done"]):  # a machine where none starts would be cheaper
+                *tracking, baseline = idle_percents([quiet, busy, off], 50)  # one whole round of the search
+            row(f"{count:,}", *(each - baseline for each in tracking), rss_mib(quiet))
+
+
+def churn(folder, options):
+    heading("8 cards, each with a new process every 0.3 s", "% of a core")
+    for name, count in (("AMD", 200), ("AMD", 2000), ("NVIDIA", 2000)):
+        with under_churn(folder / f"{name}{count}", name == "NVIDIA", count) as exporter:
+            time.sleep(YOUTH_SECONDS)
+            row(f"{name}, among {count:,} processes", *idle_percents([exporter], options.idle_seconds))
 
 
 def applications(folder, options):
@@ -151,7 +163,7 @@ def fleet(folder, options):
 
 
 def main():
-    parts = {part.__name__: part for part in (beside_node_exporter, beside_stock_exposer, growth, nvidia, process_tracking,
+    parts = {part.__name__: part for part in (beside_node_exporter, beside_stock_exposer, growth, nvidia, process_tracking, churn,
                                               applications, start_and_stop, fleet)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)

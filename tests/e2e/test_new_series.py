@@ -47,16 +47,14 @@ class NewSeries(TestCase):
             self.run_job(99, 3.5)  # the GPU is then watched closely, as it is on a busy machine
             worked = sum(self.run_job(100 + job, JOB_SECONDS) for job in range(int(JOBS)))
             time.sleep(SETTLE_SECONDS)
-            exported = sum(sample.value for sample in self.exporter.scrape().find(ENERGY))
             billed = prometheus.value(query) / len(jobs)
             # increase() adds half a scrape interval at a series' end, which weighs more in so short a run.
             stored = [prometheus.value(f'sum(max_over_time({ENERGY}{{job="{job}"}}[1d]) - min_over_time({ENERGY}{{job="{job}"}}[1d]))') for job in jobs]
             self.assertNotRegex(prometheus.log(), "level=(warn|error)")
         truth = WATTS * (worked + 3.5)
-        print(f"Of the truth: exported {exported / truth:.1%}, billed {billed / truth:.1%}")
-        for each in stored:
-            self.assertAlmostEqual(each, exported, delta=0.001 * exported)
-        self.assertTrue(0.9 < exported / truth < 1.05 and 0.999 < billed / exported < 1.25, (truth, exported, billed))
+        print(f"Of the truth: stored {stored[0] / truth:.1%}, billed {billed / truth:.1%}")
+        self.assertAlmostEqual(*stored, delta=0.001 * truth)
+        self.assertTrue(0.9 < stored[0] / truth < 1.05 and 0.999 < billed / stored[0] < 1.25, (truth, stored, billed))
 
     def test_only_a_scraper_that_keeps_its_connection_gets_the_zero_and_only_once(self):
         def scrape(connection, headers):

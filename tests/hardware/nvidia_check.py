@@ -19,6 +19,7 @@ from pathlib import Path
 import smi
 from cuda_load import Load
 from nvml_timing import Nvml
+from process_check import LOADS, compare_processes
 
 HERE = Path(__file__).resolve().parent
 # How far a figure may move between nvidia-smi's reading and ours: absolute, and relative.
@@ -31,7 +32,7 @@ class Exporter:
     def __init__(self, options):
         self.log = tempfile.NamedTemporaryFile()
         self.process = subprocess.Popen(
-            [options.exporter, "--web.listen-address=127.0.0.1:0", f"--nvml.library={options.nvml}", "--workloads.pid-label"],
+            [options.exporter, "--web.listen-address=127.0.0.1:0", f"--nvml.library={options.nvml}", *options.exporter_flag],
             stderr=self.log, env={**os.environ, "LD_LIBRARY_PATH": f"{HERE}/lib:{os.environ.get('LD_LIBRARY_PATH', '')}"})
 
     def wait_until_listening(self):
@@ -137,6 +138,11 @@ def main():
     parser.add_argument("--duty", type=float, default=0.4)
     parser.add_argument("--margin", type=float, default=0.03, help="of the rates, as a share")
     parser.add_argument("--settle", type=float, default=4, help="quiet seconds before and after the load")
+    parser.add_argument("--loads", nargs="*", choices=LOADS, default=list(LOADS), help="with which to check processes")
+    parser.add_argument("--load-seconds", type=float, default=45)
+    parser.add_argument("--load-margin", type=float, default=0.1, help="of a process's figures, as a share")
+    parser.add_argument("--out", type=Path, default=os.environ.get("OUT", HERE / "results"), help="for NVML's raw samples and the kernels' times")
+    parser.add_argument("--exporter-flag", action="append", default=[])
     for name, default in (("exporter", HERE / "gputally"), ("smi", "nvidia-smi"), ("nvml", "libnvidia-ml.so.1"), ("cuda", "libcuda.so.1")):
         parser.add_argument(f"--{name}", default=default)
     options = parser.parse_args()
@@ -149,6 +155,8 @@ def main():
         time.sleep(options.settle)
         report = Report()
         compare_gauges(report, exporter, options)
+        if not gpu.slices():  # the driver gives no process's time under MIG
+            compare_processes(report, exporter, gpu.address, nvml, options)
         compare_totals(report, exporter, load, nvml, options)
     finally:
         exporter.process.terminate()
@@ -157,7 +165,7 @@ def main():
     print("| NVML call | Status | Median µs |\n|---|---|---|")
     for name, status, microseconds in nvml.timings():
         print(f"| {name} | {status} | {microseconds:.0f} |")
-    print(f"\n{report.failures} checks failed")
+    print(f"\nRaw samples are in {options.out}\n{report.failures} checks failed")
     sys.exit(bool(report.failures))
 
 

@@ -1,7 +1,8 @@
-"""Calls NVML directly, to time each call and to measure power apart from the exporter."""
+"""Calls NVML directly, to time each call, and to measure power and take samples apart from the exporter."""
 
 import ctypes
 import statistics
+import struct
 import time
 
 
@@ -38,6 +39,24 @@ class Nvml:
     def watts(self):
         milliwatts = ctypes.c_uint()
         return None if self._nvml.nvmlDeviceGetPowerUsage(self._device, ctypes.byref(milliwatts)) else milliwatts.value / 1e3
+
+    def _entries(self, name, layout, arguments):
+        """`arguments` places the count and the buffer. An error gives its code."""
+        count, buffer = ctypes.c_uint(1024), words()
+        status, _ = self._time("nvmlDeviceGet" + name, self._device, *arguments(ctypes.byref(count), buffer))
+        return status or list(struct.iter_unpack(layout, bytes(buffer)[:count.value * struct.calcsize(layout)]))
+
+    def samples(self, cursor):
+        """Each is the time in microseconds and the GPU's utilization."""
+        return self._entries("Samples", "QI4x", lambda count, buffer: (1, ctypes.c_uint64(cursor), words(), count, buffer))
+
+    def process_samples(self, cursor):
+        """Each is a pid, the time, and the utilization of the SMs, memory, encoder and decoder."""
+        return self._entries("ProcessUtilization", "IQ4I", lambda count, buffer: (buffer, count, ctypes.c_uint64(cursor)))
+
+    def processes(self):
+        """Each is a pid and its bytes."""
+        return self._entries("ComputeRunningProcesses_v2", "IQ8x", lambda count, buffer: (count, buffer))
 
     def _time(self, symbol, *arguments):
         start = time.perf_counter()

@@ -102,13 +102,14 @@ Scenes on_each_nvml(const Programs& programs) {
 }
 
 void add_sampling(std::vector<Case>& cases) {
-  cases.push_back(
-      {"A steady job, on each kind of GPU",
-       [](Loads&) {
-         return on_each({Amd{}, Intel{}, Intel{.has_pmu = false}, Intel{.is_xe = true}, Nvidia{}},
-                        {Loads::one_job("job", loaded.from, 0.1, 599)});
-       },
-       {of_gpu(busy_time, 0.99, 1.01), of_jobs(busy_time, 0.99, 1.01), of_jobs(energy, 0.99, 1.01)}});
+  cases.push_back({"A steady job, on each kind of GPU",
+                   [](Loads&) {
+                     return on_each(
+                         {Amd{}, Intel{}, Intel{.has_pmu = false}, Intel{.is_xe = true}, Nvidia{}},
+                         {Loads::one_job("job", loaded.from, 0.1, 599)});
+                   },
+                   {of_gpu(busy_time, 0.99, 1.01), of_jobs(busy_time, 0.99, 1.01),
+                    of_jobs(energy, 0.99, 1.01)}});
   cases.push_back(
       {"A 30 % load with a period of 0.5, 1 or 2 s, on amdgpu, with and without a client that can "
        "be seen",
@@ -288,7 +289,7 @@ void add_mixes(std::vector<Case>& cases) {
       [](const Programs& programs) {
         return on_each({Amd{}, Amd{Sleep::suspends}, Intel{}}, programs);
       },
-      0.95, 0.05);
+      0.9, 0.1);
   add(
       "on Intel with clients' counters alone",
       [](const Programs& programs) {

@@ -19,7 +19,10 @@ void append_label(std::string& labels, std::string_view name, std::string_view v
   if (!labels.empty()) labels += ',';
   labels.append(name).append("=\"");
   const auto needs_escape = [](char c) { return c == '"' || c == '\\' || c == '\n'; };
-  if (std::none_of(value.begin(), value.end(), needs_escape)) {
+  // Three searches by memchr are quicker than one loop, for all but the shortest values.
+  const auto has = [&](char c) { return value.find(c) != std::string_view::npos; };
+  if (value.size() < 16 ? std::none_of(value.begin(), value.end(), needs_escape)
+                        : !has('"') && !has('\\') && !has('\n')) {
     labels += value;
   } else {
     for (const char c : value) {
