@@ -1,18 +1,14 @@
 cmake_minimum_required(VERSION 3.21)
-project(gputally VERSION 0.1.0 LANGUAGES C CXX
+project(gputally VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Prometheus exporter for GPUs of every vendor")
 
 option(GPUTALLY_BUILD_TESTS "Build the tests" OFF)
 option(GPUTALLY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(GPUTALLY_SANITIZERS "" CACHE STRING "Value for -fsanitize=")
-set(GPUTALLY_CIVETWEB_SOURCE "" CACHE PATH
-    "civetweb's source folder; when empty, the installed library is used")
-set(GPUTALLY_CROSS_SOURCES "" CACHE PATH "The libraries' sources, as scripts/cross lays them out")
-
-# Debian 12's civetweb library crashes with OpenSSL 3, and only Linux has bcrypt in libcrypt.
-include(CMakeDependentOption)
-cmake_dependent_option(GPUTALLY_TLS "Support --web.config.file" ON
-                       "GPUTALLY_CIVETWEB_SOURCE;CMAKE_SYSTEM_NAME STREQUAL Linux" OFF)
+option(GPUTALLY_BUNDLED "Build the libraries from source, and link them in" OFF)
+set(GPUTALLY_SOURCES ${PROJECT_BINARY_DIR}/sources CACHE PATH "Where libraries' sources are fetched to")
+set(GPUTALLY_CIVETWEB_SOURCE "" CACHE PATH "civetweb's source folder; when empty, it is fetched")
+set(GPUTALLY_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has prometheus_client")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

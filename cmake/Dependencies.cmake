@@ -1,52 +1,65 @@
+# The libraries: the system's, or with GPUTALLY_BUNDLED, built from source and linked in.
 find_package(Threads REQUIRED)
 
-if(GPUTALLY_CROSS_SOURCES)
-  include(${CMAKE_CURRENT_LIST_DIR}/CrossDependencies.cmake)
-else()
-  foreach(package IN ITEMS prometheus-cpp fmt)
-    find_package(${package} CONFIG REQUIRED)
+# Sets <package>_source to the folder of each Debian source package, and fetches those that are missing.
+function(gputally_fetch_sources)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch-source ${GPUTALLY_SOURCES} ${ARGN}
+                  COMMAND_ERROR_IS_FATAL ANY)
+  foreach(package IN LISTS ARGN)
+    set(${package}_source ${GPUTALLY_SOURCES}/${package} PARENT_SCOPE)
   endforeach()
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(libplist REQUIRED IMPORTED_TARGET GLOBAL libplist-2.0)
-  add_library(gputally_libplist ALIAS PkgConfig::libplist)
+endfunction()
+
+if(GPUTALLY_BUNDLED)
+  include(${CMAKE_CURRENT_LIST_DIR}/BundledLibraries.cmake)
+else()
+  find_package(fmt CONFIG REQUIRED)
   if(NOT PROJECT_IS_TOP_LEVEL)
+    find_package(prometheus-cpp CONFIG QUIET) # for Monitor::collectable()
     return() # the rest is the exporter's alone
   endif()
-  foreach(package IN ITEMS CLI11 spdlog tomlplusplus)
+  foreach(package IN ITEMS CLI11 prometheus-cpp spdlog tomlplusplus yaml-cpp)
     find_package(${package} CONFIG REQUIRED)
   endforeach()
-  pkg_check_modules(libisal REQUIRED IMPORTED_TARGET GLOBAL libisal)
-  add_library(gputally_libisal ALIAS PkgConfig::libisal)
+  if(NOT TARGET yaml-cpp::yaml-cpp) # its name before 0.8
+    add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+  endif()
+  find_package(PkgConfig REQUIRED)
+  foreach(library IN ITEMS libisal libcrypt)
+    pkg_check_modules(${library} REQUIRED IMPORTED_TARGET GLOBAL ${library})
+    add_library(gputally_${library} ALIAS PkgConfig::${library})
+  endforeach()
+
+  find_package(OpenSSL 3 REQUIRED)
+  add_library(gputally_openssl INTERFACE)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux) # src/http/security/openssl.h says why it is not linked
+    string(REGEX MATCH "^[0-9]+" major ${OPENSSL_VERSION})
+    target_include_directories(gputally_openssl SYSTEM INTERFACE ${OPENSSL_INCLUDE_DIR})
+    target_compile_definitions(gputally_openssl INTERFACE SSL_LIB="libssl.so.${major}"
+                                                          CRYPTO_LIB="libcrypto.so.${major}")
+  else()
+    target_link_libraries(gputally_openssl INTERFACE OpenSSL::SSL)
+    target_compile_definitions(gputally_openssl INTERFACE NO_SSL_DL)
+  endif()
 endif()
 
-# Debian 12's civetweb binary has no IPv6; the same source does when compiled here.
-if(GPUTALLY_CIVETWEB_SOURCE)
-  add_library(gputally_civetweb STATIC ${GPUTALLY_CIVETWEB_SOURCE}/src/civetweb.c)
-  target_include_directories(gputally_civetweb SYSTEM PUBLIC ${GPUTALLY_CIVETWEB_SOURCE}/include)
-  target_compile_definitions(gputally_civetweb PRIVATE
-    ALTERNATIVE_QUEUE # reuses the first free thread, so that the others stay untouched
-    NDEBUG NO_CGI NO_FILES NO_CACHING USE_IPV6 USE_STACK_SIZE=262144
-    SOCKET_TIMEOUT_QUANTUM=500) # ms between looks at the stop flag
-  if(GPUTALLY_TLS)
-    find_package(OpenSSL 3 REQUIRED)
-    find_package(yaml-cpp CONFIG REQUIRED)
-    pkg_check_modules(libcrypt REQUIRED IMPORTED_TARGET libcrypt)
-    # civetweb and src/security both load OpenSSL at run time.
-    target_compile_definitions(gputally_civetweb PUBLIC SSL_LIB="libssl.so.3"
-                                                 PRIVATE CRYPTO_LIB="libcrypto.so.3" OPENSSL_API_3_0)
-  else()
-    target_compile_definitions(gputally_civetweb PRIVATE NO_SSL)
-  endif()
-  if(WIN32)
-    # Its own poll() names each socket twice to select(), which can abort Wine 8's server.
-    target_compile_definitions(gputally_civetweb PRIVATE HAVE_POLL poll=WSAPoll _WIN32_WINNT=0x0A00)
-  else()
-    target_compile_definitions(gputally_civetweb PRIVATE REENTRANT_TIME)
-  endif()
-  target_compile_options(gputally_civetweb PRIVATE -w -Os -ffunction-sections -fdata-sections)
-  target_link_libraries(gputally_civetweb PUBLIC Threads::Threads $<$<BOOL:${WIN32}>:ws2_32>)
-else()
-  find_package(civetweb CONFIG REQUIRED)
-  add_library(gputally_civetweb INTERFACE)
-  target_link_libraries(gputally_civetweb INTERFACE civetweb::civetweb)
+# civetweb is always compiled here. Its packages differ in whether IPv6 and TLS work.
+set(civetweb_source ${GPUTALLY_CIVETWEB_SOURCE})
+if(NOT civetweb_source)
+  gputally_fetch_sources(civetweb)
 endif()
+add_library(gputally_civetweb STATIC ${civetweb_source}/src/civetweb.c)
+target_include_directories(gputally_civetweb SYSTEM PUBLIC ${civetweb_source}/include)
+target_compile_definitions(gputally_civetweb PRIVATE
+  ALTERNATIVE_QUEUE # reuses the first free thread, so that the others stay untouched
+  NDEBUG NO_CGI NO_FILES NO_CACHING OPENSSL_API_3_0 USE_IPV6 USE_STACK_SIZE=262144
+  SOCKET_TIMEOUT_QUANTUM=500) # ms between looks at the stop flag
+if(WIN32)
+  # Its own poll() names each socket twice to select(), which can abort Wine 8's server.
+  target_compile_definitions(gputally_civetweb PRIVATE HAVE_POLL poll=WSAPoll _WIN32_WINNT=0x0A00)
+else()
+  target_compile_definitions(gputally_civetweb PRIVATE REENTRANT_TIME)
+endif()
+target_compile_options(gputally_civetweb PRIVATE -w -Os -ffunction-sections -fdata-sections)
+target_link_libraries(gputally_civetweb PUBLIC gputally_openssl Threads::Threads ${CMAKE_DL_LIBS}
+                                               $<$<BOOL:${WIN32}>:ws2_32>)

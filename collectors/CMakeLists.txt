@@ -8,9 +8,9 @@ gputally_library(ioreport SELDOM_RUN
           energy_model.cpp gpu_states.cpp hid.cpp ioreport.cpp registry.cpp smc.cpp
   USES gputally_collector)
 gputally_library(xcode SELDOM_RUN
-  SOURCES archive.cpp counters_export.cpp delimited.cpp folder.cpp plist_limits.cpp
+  SOURCES archive.cpp binary_plist.cpp counters_export.cpp delimited.cpp folder.cpp
           replay_times.cpp stream_data.cpp trace_child.cpp trace_parent.cpp xcode.cpp
-  USES gputally_collector gputally_libplist)
+  USES gputally_collector)
 
 gputally_library(nvml
   SOURCES background.cpp calls.cpp card.cpp gpm.cpp health.cpp history.cpp library.cpp links.cpp

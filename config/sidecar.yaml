@@ -20,7 +20,7 @@ spec:
         allowPrivilegeEscalation: false
         capabilities: {drop: [ALL]}
     - name: gputally
-      image: localhost/gputally:0.1.0
+      image: localhost/gputally:0.2.0
       ports:
         - {name: metrics, containerPort: 10478}
       livenessProbe:

@@ -1,14 +1,14 @@
 # From the repository's root: docker build -f docker/Dockerfile -t gputally .
+# With --platform linux/amd64,linux/arm64 it cross-compiles, and needs no emulator.
 ARG BASE=debian:12-slim
 
-FROM ${BASE} AS build
+FROM --platform=$BUILDPLATFORM ${BASE} AS build
+ARG TARGETARCH
 WORKDIR /source
 COPY scripts/lib scripts/lib
-RUN bash -c 'set -e; source scripts/lib/setup.sh; install_libraries'
+RUN bash -ec 'source scripts/lib/install.sh; need tools bundled image "image-$TARGETARCH"'
 COPY . .
-RUN cmake --preset release -DGPUTALLY_BUILD_TESTS=OFF \
- && ninja -C build/release -j "$(nproc)" gputally \
- && docker/assemble-root build/release/gputally /image
+RUN docker/assemble-root "$TARGETARCH" /image
 
 FROM scratch
 COPY --from=build /image /

@@ -58,14 +58,10 @@ endforeach()
 configure_file(http/assets.h.in http/assets.h @ONLY)
 target_include_directories(gputally_http PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-if(GPUTALLY_TLS)
-  gputally_library(http/security SELDOM_RUN
-    SOURCES passwords.cpp security.cpp tls.cpp turnstile.cpp web_config.cpp
-    USES gputally_http PkgConfig::libcrypt yaml-cpp)
-  target_include_directories(gputally_security SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
-else()
-  gputally_library(http/security SELDOM_RUN SOURCES without_tls.cpp USES gputally_http)
-endif()
+gputally_library(http/security SELDOM_RUN
+  SOURCES client_check.cpp passwords.cpp rate_limiter.cpp security.cpp tls.cpp tls_section.cpp turnstile.cpp
+          web_config.cpp yaml_fields.cpp
+  USES gputally_flags gputally_http gputally_libcrypt gputally_openssl yaml-cpp::yaml-cpp)
 
 gputally_library(cli SELDOM_RUN
   SOURCES commands.cpp config_file.cpp exporter.cpp logging.cpp options.cpp

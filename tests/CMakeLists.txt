@@ -1,5 +1,3 @@
-set(GPUTALLY_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has prometheus_client")
-
 # python_tests(folder name...) runs each folder/test_<name>.py against the built exporter.
 function(python_tests folder)
   cmake_path(GET folder FILENAME label)
@@ -25,11 +23,15 @@ endif()
 target_link_libraries(fake_windows PRIVATE fake_script)
 python_tests(collectors/wddm adapters adl usage)
 python_tests(http gzip)
+python_tests(security modes restrictions web_config)
+
+if(GPUTALLY_BUNDLED)
+  add_library(fake_nvml_all MODULE)
+  target_link_libraries(fake_nvml_all PRIVATE fake_nvml_code fake_script)
+endif()
 
 # The Windows build's tests run its program under Wine.
 if(WIN32)
-  add_library(fake_nvml_all MODULE)
-  target_link_libraries(fake_nvml_all PRIVATE fake_nvml_code fake_script)
   python_tests(windows program)
   foreach(step IN ITEMS start stop)
     add_test(NAME windows/${step}_wine COMMAND ${GPUTALLY_TEST_PYTHON} -B -m support.wine ${step})
@@ -38,12 +40,21 @@ if(WIN32)
   endforeach()
   set_tests_properties(windows/start_wine PROPERTIES FIXTURES_SETUP wine)
   set_tests_properties(windows/stop_wine PROPERTIES FIXTURES_CLEANUP wine)
-  set_tests_properties(http/gzip wddm/adapters wddm/adl wddm/usage windows/program
+  set_tests_properties(http/gzip security/modes security/restrictions security/web_config
+    wddm/adapters wddm/adl wddm/usage windows/program
     PROPERTIES FIXTURES_REQUIRED wine)
   return()
 endif()
 
-find_package(Catch2 CONFIG REQUIRED)
+if(GPUTALLY_BUNDLED)
+  gputally_fetch_sources(catch2)
+  add_subdirectory(${catch2_source} catch2 EXCLUDE_FROM_ALL)
+  target_compile_options(Catch2 PRIVATE -O0)
+  set_target_properties(Catch2 PROPERTIES UNITY_BUILD OFF)
+  list(APPEND CMAKE_MODULE_PATH ${catch2_source}/extras)
+else()
+  find_package(Catch2 CONFIG REQUIRED)
+endif()
 include(Catch)
 add_library(test_support STATIC support/data.cpp support/golden.cpp support/page.cpp support/virtual_runtime.cpp
                                 fakes/processes.cpp fakes/tree.cpp)
@@ -77,6 +88,11 @@ unit_tests(helper SOURCES messages_test.cpp)
 unit_tests(runtime THREADED SOURCES runtime_test.cpp)
 unit_tests(outputs SOURCES page_writer_test.cpp)
 unit_tests(http SOURCES negotiation_test.cpp USES gputally_http)
+
+# These are the core's tests, which the release's compilers can build too.
+if(GPUTALLY_BUNDLED)
+  return()
+endif()
 
 add_library(fake_intel_kernel OBJECT EXCLUDE_FROM_ALL fakes/intel_kernel.cpp)
 target_link_libraries(fake_intel_kernel PUBLIC test_support)
@@ -171,11 +187,9 @@ python_tests(golden captures fakes)
 python_tests(cli options docs)
 python_tests(e2e faults formats new_series prometheus server soak upsets workloads)
 python_tests(outputs doctor status_page)
-if(GPUTALLY_TLS)
-  unit_tests(security THREADED SOURCES passwords_test.cpp turnstile_test.cpp USES gputally_security)
-  target_link_options(security_tests PRIVATE LINKER:--wrap=crypt_rn)
-  python_tests(security modes web_config)
-endif()
+unit_tests(security THREADED SOURCES passwords_test.cpp rate_limiter_test.cpp turnstile_test.cpp USES gputally_security)
+target_link_options(security_tests PRIVATE LINKER:--wrap=crypt_rn)
+python_tests(security toolkit)
 
 # These test files and builds, or preload a library, so they do not go with a sanitizer.
 if(NOT GPUTALLY_SANITIZERS)

@@ -1,6 +1,6 @@
 #include "collectors/demo/clients.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/vocabulary.h"
 

@@ -1,6 +1,6 @@
 #include "collectors/demo/demo.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectors/demo/applications.h"
 #include "collectors/demo/clients.h"

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectors/drm/fdinfo.h"
 #include "collectors/drm/kfd.h"

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectors/drm/driver.h"
 #include "collectors/drm/fdinfo.h"

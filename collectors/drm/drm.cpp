@@ -1,6 +1,7 @@
 #include "collectors/drm/drm.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "collectors/drm/amd_module.h"
 #include "collectors/drm/client_probe.h"

@@ -1,6 +1,6 @@
 #include "collectors/drm/kfd.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/text.h"
 

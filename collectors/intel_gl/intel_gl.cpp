@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectors/intel_gl/headless.h"
 #include "collectors/intel_gl/query_ring.h"

@@ -1,6 +1,6 @@
 #include "collectors/ioreport/accelerator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/text.h"
 

@@ -1,6 +1,6 @@
 #include "collectors/nvml/library.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/pci_names.h"
 #include "host/text.h"

@@ -1,6 +1,6 @@
 #include "collectors/wddm/wddm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "collectors/wddm/adl.h"
 #include "collectors/wddm/d3dkmt.h"

@@ -2,11 +2,11 @@
 // One thread at a time.
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
+
+#include "collectors/xcode/binary_plist.h"
 
 namespace gputally::xcode {
 
@@ -15,9 +15,9 @@ class Archive;
 // A value in an archive, or nothing. An accessor of another type gives nothing.
 class Node {
  public:
-  Node(const Archive& archive, void* plist);
+  Node(const Archive& archive, PlistObject object);
 
-  explicit operator bool() const { return plist_ != nullptr; }
+  explicit operator bool() const { return object_.kind != PlistKind::none; }
   std::optional<double> number() const;
   std::string_view text() const;
   std::string_view data() const;
@@ -27,15 +27,17 @@ class Node {
   Node operator[](const char* key) const;
 
  private:
+  const BinaryPlist& plist() const;
   Node member(const char* key) const;
+  PlistObject contents(const char* key) const;
 
   const Archive* archive_;
-  void* plist_;
+  PlistObject object_;
 };
 
 class Archive {
  public:
-  // Throws std::runtime_error with the cause.
+  // The bytes must outlive it. It and its nodes throw std::runtime_error with the cause.
   explicit Archive(std::string_view bytes);
   Archive(const Archive&) = delete;
   Archive& operator=(const Archive&) = delete;
@@ -45,10 +47,8 @@ class Archive {
  private:
   friend class Node;
 
-  std::unique_ptr<void, void (*)(void*)> plist_;
-  std::vector<void*> objects_;
-  // Objects are shared, so a few of them can stand for endless work.
-  mutable std::size_t steps_left_;
+  BinaryPlist plist_;
+  PlistObject objects_;
 };
 
 }  // namespace gputally::xcode

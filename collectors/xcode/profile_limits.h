@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/reading.h"
 
@@ -15,8 +15,8 @@ inline constexpr std::size_t max_export_mib = 16;
 inline constexpr std::size_t max_trace_mib = 1024;
 inline constexpr std::size_t max_plist_objects = 2'000'000;
 inline constexpr std::size_t max_plist_depth = 32;
-inline constexpr std::size_t max_steps = 20'000'000;  // from one object to another
-inline constexpr std::size_t max_steps_per_byte = 100;
+inline constexpr std::size_t max_steps = 100'000'000;  // from one object to another
+inline constexpr std::size_t max_steps_per_byte = 200;
 inline constexpr std::size_t max_series_per_profile = 20'000;
 inline constexpr std::size_t max_series = 100'000;
 inline constexpr std::size_t max_name_bytes = 512;

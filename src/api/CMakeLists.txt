@@ -9,8 +9,8 @@ add_library(gputally_session SHARED monitor.cpp sampling.cpp session.cpp)
 add_library(gputally::session ALIAS gputally_session)
 set_target_properties(gputally_session PROPERTIES EXPORT_NAME session OUTPUT_NAME gputally
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-target_link_libraries(gputally_session PUBLIC prometheus-cpp::core
-                                       PRIVATE gputally_collectors gputally_runtime)
+target_link_libraries(gputally_session PRIVATE gputally_collectors gputally_runtime
+                                       INTERFACE $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:prometheus-cpp::core>>)
 # A thread that is stuck in a driver may outlive the last monitor.
 target_link_options(gputally_session PRIVATE LINKER:-z,nodelete)
 

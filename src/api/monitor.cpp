@@ -43,6 +43,14 @@ std::vector<GpuInfo> Monitor::gpus() const {
   return list;
 }
 
-std::shared_ptr<prometheus::Collectable> Monitor::collectable() const { return sampling_; }
+std::vector<MetricFamily> Monitor::families() const { return families_of(*sampling_); }
+
+std::vector<MetricFamily> Monitor::families_of(const Sampling& sampling) {
+  return sampling.families();
+}
+
+std::shared_ptr<void> Monitor::keep(std::shared_ptr<void> (*make)(const Monitor&)) const {
+  return {sampling_, sampling_->collectable([&] { return make(*this); })};
+}
 
 }  // namespace gputally

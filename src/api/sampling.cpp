@@ -1,33 +1,27 @@
 #include "api/sampling.h"
 
-#include <prometheus/metric_family.h>
+#include <utility>
 
 namespace gputally {
 namespace {
 
-prometheus::MetricFamily family_of(Metric metric) {
-  using prometheus::MetricType;
+MetricFamily family_of(Metric metric) {
   if (metric->type() == Type::summary)
-    return {std::string(metric->stem()), std::string(metric->help), MetricType::Summary};
-  return {std::string(metric->name), std::string(metric->help),
-          metric->type() == Type::counter ? MetricType::Counter : MetricType::Gauge};
+    return {std::string(metric->stem()), std::string(metric->help), MetricFamily::Type::summary};
+  return {
+      std::string(metric->name), std::string(metric->help),
+      metric->type() == Type::counter ? MetricFamily::Type::counter : MetricFamily::Type::gauge};
 }
 
-prometheus::ClientMetric sample_of(const DeviceView& device, const Sample& row) {
-  prometheus::ClientMetric sample;
+MetricFamily::Series series_of(const DeviceView& device, const Sample& row) {
+  MetricFamily::Series series{.value = row.value};
   const auto add_label = [&](std::string_view name, std::string_view value) {
-    if (!value.empty()) sample.label.push_back({std::string(name), std::string(value)});
+    if (!value.empty()) series.labels.emplace_back(name, value);
   };
   add_label("gpu", device.identity.gpu);
   for_each_own_label(row.key, add_label);
   for_each_group_label(row.key, add_label);
-  const Type type = row.key.metric->type();
-  if (type == Type::summary) {
-    sample.summary.sample_count = static_cast<std::uint64_t>(row.value);
-  } else {
-    (type == Type::counter ? sample.counter.value : sample.gauge.value) = row.value;
-  }
-  return sample;
+  return series;
 }
 
 }  // namespace
@@ -38,17 +32,23 @@ Sampling::Sampling(std::vector<SourceRecipe> sources, const Policy& policy,
   runtime_.wait_for_discovery(longest_discovery);
 }
 
-std::vector<prometheus::MetricFamily> Sampling::Collect() const {
-  std::vector<prometheus::MetricFamily> families;
+void* Sampling::collectable(const std::function<std::shared_ptr<void>()>& make) {
+  const std::lock_guard lock(mutex_);
+  if (!collectable_) collectable_ = make();
+  return collectable_.get();
+}
+
+std::vector<MetricFamily> Sampling::families() const {
+  std::vector<MetricFamily> families;
   std::optional<Metric> current;
   for_each_sample(view(), [&](const DeviceView& device, const Sample& row) {
     const Metric metric = row.key.metric;
     if (metric->name.ends_with("_sum")) {  // it comes right after its count
-      families.back().metric.back().summary.sample_sum = row.value;
+      families.back().series.back().sum = row.value;
       return;
     }
     if (std::exchange(current, metric) != metric) families.push_back(family_of(metric));
-    families.back().metric.push_back(sample_of(device, row));
+    families.back().series.push_back(series_of(device, row));
   });
   return families;
 }

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include "host/text.h"

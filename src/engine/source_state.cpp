@@ -2,7 +2,7 @@
 
 #include "engine/source_state.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gputally {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/text.h"
 
@@ -19,7 +19,8 @@ std::string_view take_until(std::string_view& text, std::size_t end) {
 
 std::optional<Seconds> add_up(std::string_view text) {
   static const std::map<std::string_view, double> per_second{
-      {"ms", 1000}, {"s", 1}, {"m", 1.0 / 60}, {"h", 1.0 / 3600}};
+      {"ns", 1e9},  {"us", 1e6}, {"µs", 1e6},     {"μs", 1e6},
+      {"ms", 1000}, {"s", 1},    {"m", 1.0 / 60}, {"h", 1.0 / 3600}};
   constexpr std::string_view digits = "0123456789.";
   Seconds total{};
   do {

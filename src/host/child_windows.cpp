@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/child.h"
 #include "host/process.h"

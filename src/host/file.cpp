@@ -70,8 +70,11 @@ std::string read_whole(const Path& path, std::size_t max_mib) {
 std::string read_text_file(const Path& path) {
   try {
     auto text = read_whole(path, 1);
+    // PowerShell's ">" writes UTF-16.
+    if (text.starts_with("\xFF\xFE")) text = from_utf16(text.substr(2), std::endian::little);
+    if (text.starts_with("\xFE\xFF")) text = from_utf16(text.substr(2), std::endian::big);
     if (text.find('\0') != std::string::npos)
-      throw std::runtime_error("it is UTF-16 or not text; save it as UTF-8");
+      throw std::runtime_error("it is not text, or is UTF-16 with no BOM; save it as UTF-8");
     return text;
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("cannot read " + path.string() + ": " + error.what());

@@ -73,7 +73,7 @@ std::string read_lines(const Path& path);
 // Throws std::runtime_error with the cause, also for a file over `max_mib`.
 std::string read_whole(const Path& path, std::size_t max_mib);
 
-// A file of settings, in UTF-8 and of at most 1 MiB. Throws std::runtime_error, naming it.
+// A file of settings, of at most 1 MiB, as UTF-8. Throws std::runtime_error, naming it.
 std::string read_text_file(const Path& path);
 
 // Sorted; empty when unreadable.

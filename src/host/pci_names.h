@@ -24,7 +24,14 @@ struct PciId {
 };
 
 struct PciDatabases {
-  std::vector<Path> pci_ids{"/usr/share/misc/pci.ids", "/usr/share/hwdata/pci.ids"};
+  std::vector<Path> pci_ids{
+      "/usr/share/misc/pci.ids",                // Debian and Ubuntu
+      "/usr/share/hwdata/pci.ids",              // Red Hat's kin, Amazon Linux, Arch and Gentoo
+      "/usr/share/pci.ids",                     // SUSE and Yocto
+      "/usr/share/pci.ids.d/pci.ids.dist",      // older SUSE
+      "/var/lib/pciutils/pci.ids",              // where some send update-pciids
+      "/usr/local/share/pci.ids",               // pciutils built by hand
+      "/run/current-system/sw/share/pci.ids"};  // NixOS
   Path amdgpu_ids = "/usr/share/libdrm/amdgpu.ids";
 };
 

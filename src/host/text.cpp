@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "host/bytes.h"
 
 namespace gputally {
 namespace {
@@ -102,6 +104,14 @@ std::string from_utf16(std::u16string_view text) {
     while (more-- > 0) bytes += static_cast<char>(0x80U | (point >> 6 * more & 0x3FU));
   }
   return bytes;
+}
+
+std::string from_utf16(std::string_view bytes, std::endian order) {
+  const auto unit_at = order == std::endian::big ? big_endian : little_endian;
+  std::u16string units;
+  while (const auto unit = unit_at(bytes, 2 * units.size(), 2))
+    units += static_cast<char16_t>(*unit);
+  return from_utf16(units);
 }
 
 std::string_view hint_at_invisible(std::string_view text) {

@@ -1,6 +1,7 @@
 // Strict helpers for text that comes from outside. Any thread.
 #pragma once
 
+#include <bit>
 #include <charconv>
 #include <optional>
 #include <string>
@@ -42,6 +43,7 @@ std::string repair_utf8(std::string_view text);
 
 // Half a surrogate pair becomes U+FFFD.
 std::string from_utf16(std::u16string_view text);
+std::string from_utf16(std::string_view bytes, std::endian order);
 
 // For a syntax error in a file of settings: "; ..." naming what an editor would not show, or empty.
 std::string_view hint_at_invisible(std::string_view text);

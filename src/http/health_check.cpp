@@ -29,7 +29,9 @@ void check_health(const ListenAddress& address, bool has_tls) {
   if (mg_get_response(connection.get(), error.data(), error.size(), timeout_ms) < 0)
     throw failure(error.data());
   const int status = mg_get_response_info(connection.get())->status_code;
-  if (status != 200 && status != 401) throw failure(fmt::format("status {}", status));
+  // The web configuration may refuse us, which shows life too.
+  if (status != 200 && status != 401 && status != 429)
+    throw failure(fmt::format("status {}", status));
 }
 
 }  // namespace gputally

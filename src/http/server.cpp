@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <civetweb.h>
+#include <fmt/ranges.h>
 
 #include "host/log.h"
 #include "host/network.h"
@@ -24,14 +25,8 @@ thread_local std::optional<Instant> last_view;
 
 // civetweb's "+port" takes IPv4 and IPv6 on one socket.
 std::string civetweb_address(const ListenAddress& address) {
-  if (address.host.starts_with('[') && mg_check_feature(MG_FEATURES_IPV6) == 0) {
-    throw std::runtime_error(fmt::format(
-        "cannot listen on {}: this civetweb has no IPv6; build with GPUTALLY_CIVETWEB_SOURCE",
-        address.text()));
-  }
   if (!address.host.empty()) return address.text();
-  const bool dual_stack = mg_check_feature(MG_FEATURES_IPV6) != 0 && host_has_ipv6();
-  return fmt::format("{}{}", dual_stack ? "+" : "", address.port);
+  return fmt::format("{}{}", host_has_ipv6() ? "+" : "", address.port);
 }
 
 Request read_request(const mg_request_info& info) {

@@ -6,6 +6,7 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
+#include "host/text.h"
 #include "tests/fakes/tree.h"
 #include "tests/support/check.h"
 
@@ -139,18 +140,30 @@ TEST_CASE("bad arguments are refused") {
 }
 
 TEST_CASE("the collectable serializes with prometheus-cpp") {
-  using Catch::Matchers::Contains;
-  const auto page = [](const Monitor& monitor) {
+  const auto page_of = [](const Monitor& monitor) {
     return prometheus::TextSerializer().Serialize(monitor.collectable()->Collect());
   };
   const OneCard card;
-  CHECK_THAT(page(card.monitor()),
-             Contains(R"(gpu_info{gpu="0000:03:00.0",model="Radeon \"X\"")") &&
-                 Contains("# TYPE gpu_busy_seconds_total counter") &&
-                 Contains(R"(gpu_temperature_celsius{gpu="0000:03:00.0",sensor="core"} 56)") &&
-                 Contains(R"(gputally_source_up{source="drm"} 1)") && !Contains("\nprocess_"));
-  CHECK_THAT(page(Monitor({.demo = true})), Contains("# TYPE jvm_gc_collection_seconds summary") &&
-                                                Contains(R"(main="inference-gateway.jar"} 0.3)"));
+  const auto page = page_of(card.monitor());
+  CHECK(contains(page, R"(gpu_info{gpu="0000:03:00.0",model="Radeon \"X\"")"));
+  CHECK(contains(page, "# TYPE gpu_busy_seconds_total counter"));
+  CHECK(contains(page, R"(gpu_temperature_celsius{gpu="0000:03:00.0",sensor="core"} 56)"));
+  CHECK(contains(page, R"(gputally_source_up{source="drm"} 1)"));
+  CHECK(!contains(page, "\nprocess_"));
+  const auto demo = page_of(Monitor({.demo = true}));
+  CHECK(contains(demo, "# TYPE jvm_gc_collection_seconds summary"));
+  CHECK(contains(demo, R"(main="inference-gateway.jar"} 0.3)"));
+}
+
+TEST_CASE("a collectable and its monitor keep each other alive") {
+  std::optional monitor(Monitor({.demo = true}));
+  const std::weak_ptr<prometheus::Collectable> as_exposer_holds_it = monitor->collectable();
+  auto collectable = as_exposer_holds_it.lock();
+  REQUIRE(collectable);
+  monitor.reset();
+  CHECK(!collectable->Collect().empty());
+  collectable.reset();
+  CHECK(as_exposer_holds_it.expired());
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ class Options(TestCase):
         self.assert_refused([self.config("log.level = warn")], "gputally.toml:1")
         self.assert_refused([self.config("demo =\xa0true")], "gputally.toml:1", "no-break space")
         self.assert_refused([self.config("help = true")], "unknown key 'help'")
-        self.assert_refused([self.config("demo = true".encode("utf-16"))], "UTF-16")
+        self.assert_refused([self.config("demo = true".encode("utf-16-le"))], "UTF-16")
         self.assert_refused([self.config("#" * 2_000_000)], "1 MiB")
         self.assert_refused(["--config.file=/no/such.toml"], "/no/such.toml", "No such file")
         self.assert_refused([f"--config.file={self.folder}"], "directory")

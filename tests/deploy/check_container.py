@@ -13,7 +13,7 @@ from fakes.certificates import TLS, client, issue
 from fakes.jvm import Jvm
 from fakes.nvidia import NvidiaMachine, library
 from support.example import call
-from support.harness import DEPS, REPOSITORY, Exporter, Program, TestCase, main
+from support.harness import DEPS, REPOSITORY, Exporter, Page, Program, TestCase, main, parse_text
 from support.prometheus import free_port
 
 STORAGE = ["--storage-driver=vfs", f"--root={DEPS}/containers"]
@@ -22,12 +22,18 @@ LIMITS = ["--ulimit=nofile=1024:1024", "--ulimit=nproc=1024:1024"]
 IMAGE = "localhost/gputally"
 
 
+def build_image(arch, tag):
+    call("buildah", *STORAGE, "bud", "--isolation=chroot", "--pull-never", "--format=docker", "--build-arg=BASE=localhost/debian",
+         f"--platform=linux/{arch}", "-f", "docker/Dockerfile", "-t", tag, ".", cwd=REPOSITORY)
+
+
 def setUpModule():
     base = call("buildah", *STORAGE, "from", "scratch").strip()
-    call("buildah", *STORAGE, "add", base, DEPS / "debian", "/")
+    call("buildah", *STORAGE, "add", base, DEPS / "bookworm", "/")
+    # It trusts what this machine trusts, such as a company's proxy.
+    call("buildah", *STORAGE, "add", base, *["/usr/local/share/ca-certificates"] * 2)
     call("buildah", *STORAGE, "commit", "--rm", base, "localhost/debian")
-    call("buildah", *STORAGE, "bud", "--isolation=chroot", "--pull-never", "--format=docker", "--build-arg=BASE=localhost/debian",
-         "-f", "docker/Dockerfile", "-t", IMAGE, ".", cwd=REPOSITORY)
+    build_image("amd64", IMAGE)
 
 
 class Container(Exporter):
@@ -56,6 +62,15 @@ class Image(TestCase):
         self.assertLess(image["Size"], 40e6)
         self.assertIn("GPUTALLY_WEB_LISTEN_ADDRESS=:10478", image["Config"]["Env"])
         self.assertEqual(image["Healthcheck"]["Test"], ["CMD", "/usr/bin/gputally", "healthcheck"])
+
+    def test_the_one_for_arm64_serves_under_an_emulator(self):
+        build_image("arm64", f"{IMAGE}-arm64")
+        (image,) = json.loads(call(*PODMAN, "image", "inspect", f"{IMAGE}-arm64"))
+        self.assertEqual(image["Architecture"], "arm64")
+        root = call(*PODMAN, "image", "mount", f"{IMAGE}-arm64").strip()
+        page = Page(parse_text(call(DEPS / "qemu/bin/qemu-aarch64", "-L", root, f"{root}/usr/bin/gputally", "snapshot",
+                                    "--no-collector.nvml", f"--path.sysfs={rx6900xt(self.folder)}")))
+        self.assertEqual(page.value("gpu_memory_used_bytes", pool="vram"), VRAM_USED)
 
     def test_it_serves_a_mounted_tree_as_nobody_and_is_healthy(self):
         with Container([f"--volume={rx6900xt(self.folder)}:/host/sys:ro"], ["--path.sysfs=/host/sys"]) as container:

@@ -1,40 +1,34 @@
-"""A new user on a bare Debian 12, which is a copy of a debootstrap root with namespaces of its own."""
+"""A new user on a bare Debian 12, with root and without."""
 
 import re
+import shlex
 import shutil
 
+from deploy.bare_root import BareDebian
 from deploy.captured import VRAM_USED, rx6900xt
 from deploy.check_container import LIMITS, PODMAN
 from support.example import call, git_url_of_a_copy
-from support.harness import BUILD, DEPS, REPOSITORY, Page, TestCase, main, parse_text
+from support.harness import REPOSITORY, Page, TestCase, main, parse_text
 
-ENTER = ('mount --rbind "$0" "$0" && mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && mount --rbind /sys "$0/sys" && '
-         'cd "$0" && pivot_root . mnt && umount -l /mnt && exec env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin LANG=C.UTF-8 bash -ec "$1"')
+RUN, TEST = re.findall(r"(?m)^(scripts/\w+) +#", (REPOSITORY / "README.md").read_text())
 
 
 class FreshMachine(TestCase):
     def setUp(self):
         super().setUp()
-        self.root = self.folder / "root"
-        call("cp", "-a", DEPS / "debian", self.root)
-        (self.root / "etc/hosts").write_text("127.0.0.1 localhost\n")  # an installer's job
-        # It trusts what this machine trusts, such as a company's proxy.
-        shutil.copy("/etc/ssl/certs/ca-certificates.crt", self.root / "root")
-        (self.root / "root/.npmrc").write_text("cafile=/root/ca-certificates.crt\n")
-        self.sysfs = "/" + str(rx6900xt(self.root / "srv").relative_to(self.root))
+        self.debian = BareDebian("bookworm", self.folder)
+        self.root = self.debian.path
+        self.sysfs = self.debian.inside(rx6900xt(self.root / "srv"))
 
-    def inside(self, script):
-        return call("unshare", "--mount", "--pid", "--fork", "sh", "-c", ENTER, self.root, script)
-
-    def assert_serves(self, command):
-        page = Page(parse_text(self.inside(f"{command} snapshot --path.sysfs={self.sysfs}")))
+    def assert_serves(self, run, command):
+        page = Page(parse_text(run(f"{command} snapshot --path.sysfs={self.sysfs}")))
         self.assertEqual(page.value("gpu_memory_used_bytes", pool="vram"), VRAM_USED)
 
     def test_the_package_runs_under_systemd_and_purges(self):
-        call("cpack", "-G", "DEB", "-B", self.root / "srv", cwd=BUILD)
-        self.inside("apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y systemd curl /srv/gputally_*.deb; "
-                    f"echo \"path.sysfs = '{self.sysfs}'\" >/etc/gputally/gputally.toml")
-        print(self.inside("systemd-analyze security --offline=true --threshold=40 gputally.service").splitlines()[-1])
+        shutil.copytree(REPOSITORY / "build/dist", self.root / "srv/dist")
+        self.debian.install("systemd curl /srv/dist/gputally_*_$(dpkg --print-architecture).deb")
+        (self.root / "etc/gputally/gputally.toml").write_text(f"path.sysfs = '{self.sysfs}'\n")
+        print(self.debian.run("systemd-analyze security --offline=true --threshold=40 gputally.service").splitlines()[-1])
         name = call(*PODMAN, "run", "--detach", "--systemd=always", "--network=none", *LIMITS, "--security-opt=seccomp=unconfined",
                     "--cap-add=SYS_ADMIN,SYS_PTRACE,DAC_READ_SEARCH,PERFMON", "--rootfs", self.root, "/lib/systemd/systemd").strip()
         self.addCleanup(call, *PODMAN, "rm", "--force", name)
@@ -51,15 +45,28 @@ class FreshMachine(TestCase):
 
     def test_the_readme_and_a_plain_cmake_install_from_a_clone(self):
         git_url_of_a_copy(self.root / "srv")
-        self.inside("apt-get update; apt-get install -y --no-install-recommends git; git clone file:///srv/gputally.git /root/gputally")
-        run, test = re.findall(r"(?m)^(scripts/\w+) +#", (REPOSITORY / "README.md").read_text())
-        self.assert_serves(f"cd /root/gputally; {run}")
-        self.assertIn("100% tests passed", self.inside(f"cd /root/gputally; {test}"))
-        self.inside("cd /root/gputally; apt-get install -y --no-install-recommends libcivetweb-dev make; "
-                    "cmake -B plain; cmake --build plain -j $(nproc); cmake --install plain")
+        self.debian.install("git")
+        self.debian.run("git clone file:///srv/gputally.git /root/gputally")
+        self.assert_serves(self.debian.run, f"cd /root/gputally; {RUN}")
+        self.assertIn("100% tests passed", self.debian.run(f"cd /root/gputally; {TEST}"))
+        self.debian.install("make")
+        self.debian.run("cd /root/gputally; cmake -B plain; cmake --build plain -j $(nproc); cmake --install plain")
         shutil.rmtree(self.root / "root/gputally")
-        self.assert_serves("gputally")
-        self.assertIn("built without TLS", self.inside("gputally --web.config.file=/etc/hosts 2>&1 || true"))
+        self.assert_serves(self.debian.run, "gputally")
+
+    def test_the_readme_from_a_clone_with_no_root(self):
+        def as_user(script):
+            trust = "export CONDA_SSL_VERIFY=$0 MAMBA_SSL_VERIFY=$0 CURL_CA_BUNDLE=$0; "
+            return self.debian.run(f"su --login researcher -- -ec {shlex.quote(trust + script)} /etc/ssl/certs/ca-certificates.crt")
+
+        git_url_of_a_copy(self.root / "srv")
+        self.debian.install("git ca-certificates")
+        self.debian.run("useradd --create-home --shell /bin/bash researcher; chown -R researcher /srv")
+        as_user("git clone file:///srv/gputally.git gputally")
+        self.assertRegex(as_user(f"cd gputally; ! {RUN} 2>&1"), r"(?s)Install micromamba or conda.*apt-get install .*cmake")
+        shutil.copy(shutil.which("micromamba"), self.root / "usr/local/bin")
+        self.assert_serves(as_user, f"cd gputally; {RUN}")
+        self.assertIn("100% tests passed", as_user(f"cd gputally; {TEST}"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 #include "tests/fakes/processes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gputally::test {
 

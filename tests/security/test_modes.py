@@ -1,33 +1,17 @@
 """TLS, client certificates and passwords, as Prometheus and other clients meet them."""
 
-import contextlib
 import http.client
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from fakes.certificates import MUTUAL, TLS, client, issue, login, users
+from fakes.certificates import MUTUAL, TLS, client, inline, issue, login, users
 from fakes.sysfs import write
-from support.harness import Exporter, TestCase, eventually, main, run
+from security.case import SecurityCase, status
+from support.harness import eventually, main, run
 from support.prometheus import Prometheus
 
 
-def status(exporter, **options):
-    """None where the connection is refused."""
-    with contextlib.suppress(OSError, http.client.HTTPException):
-        return exporter.request(**options).status
-
-
-class Modes(TestCase):
-    def setUp(self):
-        super().setUp()
-        for name, issuer in (("ca", None), ("server", "ca"), ("scraper", "ca"), ("other", None), ("stranger", "other")):
-            issue(self.folder, name, issuer)
-
-    def serve(self, text, name="web.yml"):
-        write(self.folder / name, text)
-        return self.enterContext(Exporter("--demo", f"--web.config.file={self.folder / name}"))
-
+class Modes(SecurityCase):
     def test_prometheus_scrapes_through_each_mode_and_only_with_its_credentials(self):
         hashes = users(prometheus="sésame")
         tls, mutual, basic, both = (self.serve(text, f"{n}.yml") for n, text in enumerate((TLS, MUTUAL, hashes, MUTUAL + hashes)))
@@ -51,20 +35,26 @@ class Modes(TestCase):
             result = run("healthcheck", f"--web.listen-address=:{server.port}", f"--web.config.file={self.folder}/{number}.yml")
             self.assertEqual(result.returncode, 0, result.stderr)
 
-    def test_versions_and_headers(self):
-        def accepts(server, version):
-            return 0 == subprocess.run(["openssl", "s_client", "-connect", f"127.0.0.1:{server.port}", version, "-cipher", "ALL@SECLEVEL=0"],
-                                       stdin=subprocess.DEVNULL, capture_output=True).returncode
+    def test_headers_stay_on_their_line(self):
+        server = self.serve(TLS + 'http_server_config:\n  headers:\n    X-Frame-Options: deny\n    X-XSS-Protection: "a\\r\\nb: c"')
+        headers = server.request(tls=client(self.folder)).headers
+        self.assertEqual((headers["X-Frame-Options"], headers["X-XSS-Protection"], headers["b"]), ("deny", "a  b: c", None))
 
-        usual = self.serve(TLS + "http_server_config:\n  http2: false\n  headers:\n    X-Frame-Options: deny")
-        strict = self.serve(TLS + "  min_version: TLS13", "strict.yml")
-        self.assertEqual([[accepts(server, f"-tls1_{minor}") for minor in (1, 2, 3)] for server in (usual, strict)],
-                         [[False, True, True], [False, False, True]])
-        self.assertEqual(usual.request(tls=client(self.folder)).headers["X-Frame-Options"], "deny")
+    def test_keys_in_the_file_itself_with_a_chain(self):
+        issue(self.folder, "middle", "ca", is_ca=True)
+        issue(self.folder, "leaf", "middle")
+        write(self.folder / "chain.crt", (self.folder / "leaf.crt").read_text() + (self.folder / "middle.crt").read_text())
+        server = self.serve("tls_server_config:\n  client_auth_type: RequireAndVerifyClientCert\n"
+                            + inline(self.folder, cert="chain.crt", key="leaf.key", client_ca="ca.crt"))
+        self.assertEqual([status(server, tls=client(self.folder, identity=name)) for name in (None, "scraper", "stranger")], [None, 200, None])
 
-    def test_an_optional_certificate_is_still_verified(self):
-        server = self.serve(MUTUAL.replace("RequireAndVerifyClientCert", "VerifyClientCertIfGiven"))
-        self.assertEqual([status(server, tls=client(self.folder, identity=name)) for name in (None, "scraper", "stranger")], [200, 200, None])
+    def test_every_variant_of_a_hash_that_go_takes(self):
+        digest = users(a="sésame").split("$2b")[1].strip()
+        server = self.serve("basic_auth_users:\n" + "".join(f"  '{variant}': $2{variant}{digest}\n" for variant in ("", "a", "x", "y"))
+                            + f"  block: |\n    $2b{digest}\n  damaged: $2b{digest[:9]}!{digest[10:]}\n")
+        for name in ("", "a", "x", "y", "block"):
+            self.assertEqual([status(server, headers=login(name, password)) for password in ("sésame", "sesame")], [200, 401])
+        self.assertEqual(status(server, headers=login("damaged", "sésame")), 401)
 
     def test_renewals_need_no_restart_and_half_of_one_changes_nothing(self):
         server, old = self.serve(MUTUAL), client(self.folder, "ca", "scraper")

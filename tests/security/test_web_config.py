@@ -1,6 +1,6 @@
 """The web configuration as people save it, and what stops start-up."""
 
-from fakes.certificates import MUTUAL, TLS, client, issue, login, users
+from fakes.certificates import TLS, client, issue, login, users
 from fakes.sysfs import write
 from support.example import call, code_blocks
 from support.harness import Exporter, TestCase, main, run
@@ -17,8 +17,9 @@ class WebConfig(TestCase):
         text = code_blocks("security.md", "yaml")[0].split("basic_auth_users")[0] + users(a="b")
         for name in ("server.crt", "server.key"):
             write(self.folder / name, b"\xef\xbb\xbf" + (self.folder / name).read_bytes().replace(b"\n", b"\r\n"))
-        for saved in (text, "\ufeff" + text.replace("\n", " \r\n"), "---\n# note\n" + text.replace("  ", "    ").replace("TLS12", "tls12") + "---"):
-            write(self.file, saved.encode())
+        for saved in (text, "\ufeff" + text.replace("\n", " \r\n"), "---\n# note\n" + text.replace("  ", "    ").replace("TLS12", "tls12") + "---",
+                      text.replace("\n", "\r"), text.encode("utf-16"), ("\ufeff" + text).encode("utf-16-be")):
+            write(self.file, saved if isinstance(saved, bytes) else saved.encode())
             with Exporter("--demo", f"--web.config.file={self.file}") as exporter:
                 tls = client(self.folder, identity="ca")
                 self.assertEqual([exporter.request(tls=tls, headers=headers).status for headers in (login("a", "b"), {})], [200, 401])
@@ -26,22 +27,17 @@ class WebConfig(TestCase):
     def test_a_bad_file_stops_start_up_with_its_cause(self):
         call("openssl", "pkey", "-in", "server.key", "-aes128", "-passout", "pass:x", "-out", "locked.key", cwd=self.folder)
         for text, cause in {
-                "": "sets neither", "basic_auth_users: {}": "sets neither", "tls_server_config:": ":1: 'tls_server_config' has no value",
                 "just words": "key: value", "a: [": r"web.yml:\d", "[" * 9000: r"web.yml:\d", "#" * 2 ** 21: "limit of 1 MiB",
-                TLS.encode("utf-16"): "UTF-16", TLS.replace("  ", "\t"): "not tabs",
-                TLS.replace("\n", "\r").encode(): "end in CR", TLS.replace(": ", ":\xa0"): "no-break space",
-                TLS.replace("tls_", "TLS_"): "letter case", TLS + "rate_limit: {burst: 1}": ":4: 'rate_limit' is not supported",
-                TLS + "  client_allowed_sans: [a]": "'client_allowed_sans' is not supported",
-                TLS + "  min_version: TLS11": "only TLS12, TLS13", TLS + "  min_version: TLS13\n  max_version: TLS12": "above max_version",
-                TLS + "  key_file: server.key": "set twice", TLS + "---\n" + users(a="b"): "one YAML document",
-                TLS + "  client_ca_file: ca.crt": "go together", MUTUAL.replace("  client_ca_file: ca.crt", ""): "go together",
-                MUTUAL.replace("AndVerify", "Any"): "'RequireAnyClientCert' is not supported",
-                MUTUAL.replace("ca.crt", "ca.key"): "ca.key: expected certificates",
+                TLS.encode("utf-16-le"): "UTF-16", TLS.replace("  ", "\t"): "not tabs", TLS.replace(": ", ":\xa0"): "no-break space",
+                TLS.replace("  ", ""): ":2: 'cert_file' is not known", TLS.replace("tls_", "TLS_"): "letter case",
+                TLS + "allow: [a]": ":4: 'allow' is not known", TLS + "  client_allowed_sans: a": "expected a list",
+                TLS + "  min_version: SSL3": "only TLS10, TLS11", TLS + "  cipher_suites: [RC4]": "'RC4' is not known",
+                TLS + "  key_file: server.key": "set twice", "tls_server_config: &a {<<: *a}": "too many maps",
+                TLS + "  client_ca_file: ca.crt": "needs a client_auth_type", "rate_limit: {interval: 1d}": "not a duration",
                 TLS.replace("  key_file: server.key", ""): "both cert_file and key_file", TLS.replace("server.crt", "none.crt"): "none.crt: No such file",
                 TLS.replace("server.crt", "web.yml"): "expected a certificate", TLS.replace("server.key", "ca.key"): "ca.key: expected the certificate's key",
-                TLS.replace("server.key", "locked.key"): "no passphrase", TLS + "http_server_config: {http2: true}": "only false",
-                TLS + 'http_server_config: {headers: {X-Frame-Options: "a\\r\\nb: c"}}': "one line",
-                "basic_auth_users: {a: hunter2}": "'a' is not a bcrypt hash", users(a="b").replace("$04$", "$31$"): "cost 4 to 15"}.items():
+                TLS.replace("server.key", "locked.key"): "no passphrase", TLS.replace("key_file: server.key", "key: hunter2"): "key: expected the certificate's key",
+                "basic_auth_users: {a: hunter2}": "'a' is not a bcrypt hash", users(a="b").replace("$04$", "$32$"): "not a bcrypt hash"}.items():
             with self.subTest(cause=cause):
                 write(self.file, text)
                 result = run("--demo", "--web.listen-address=127.0.0.1:0", f"--web.config.file={self.file}")

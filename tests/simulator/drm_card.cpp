@@ -1,6 +1,6 @@
 #include "tests/simulator/drm_card.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gputally::simulator {
 

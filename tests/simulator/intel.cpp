@@ -1,6 +1,6 @@
 // i915 and xe. The GPU enters RC6 10 ms after its last work, unless an xe engine event is open.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/fakes/intel_kernel.h"
 #include "tests/simulator/drm_card.h"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/file.h"
 

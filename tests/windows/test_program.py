@@ -37,11 +37,6 @@ class WindowsProgram(TestCase):
         self.assertNotIn(b"\r", result.stdout + result.stderr)
         self.assertRegex(run("--config.file=C:\\没有.toml").stderr, "没有.toml: No such file")
 
-    def test_without_tls_a_web_configuration_stops_it(self):
-        (self.folder / "web.yml").write_text("tls_server_config: {}")
-        result = run(f"--web.config.file={windows_path(self.folder / 'web.yml')}", "--web.listen-address=127.0.0.1:0")
-        self.assertEqual((result.returncode, "built without TLS" in result.stderr), (1, True))
-
     def test_an_xcode_export(self):
         (self.folder / "größe").mkdir()
         (self.folder / "größe/核.csv").write_bytes(b"Name,Execution Cost\r\nblur,25%\r\n")

@@ -1,6 +1,6 @@
 #include "workloads/cgroup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/check.h"
 

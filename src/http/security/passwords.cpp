@@ -2,16 +2,17 @@
 
 #include <crypt.h>
 
+#include <fmt/format.h>
+
 #include "host/text.h"
 #include "http/security/openssl.h"
 
 namespace gputally {
 namespace {
 
-constexpr std::size_t hash_length = 60;       // "$2y$10$", then the salt and the digest
+constexpr std::size_t hash_length = 60;  // "$2y$10$", then the salt and the digest
+constexpr std::size_t digest_at = 29;
 constexpr std::size_t longest_password = 72;  // bcrypt ignores the rest
-
-std::string_view cost_of(std::string_view hash) { return hash.substr(4, 2); }
 
 const unsigned char* as_bytes(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
@@ -34,14 +35,17 @@ std::string decode_basic(std::string_view authorization) {
 bool matches(const std::string& password, const std::string& hash) {
   crypt_data scratch{};
   const char* result = ::crypt_rn(password.c_str(), hash.c_str(), &scratch, sizeof scratch);
-  return result != nullptr && openssl().CRYPTO_memcmp(result, hash.data(), hash_length) == 0;
+  return result != nullptr && openssl().CRYPTO_memcmp(result + digest_at, &hash[digest_at],
+                                                      hash_length - digest_at) == 0;
 }
 
 // It computes one hash of each cost in use, whoever is named, so that the time tells nothing.
 bool verify(const Users& users, const std::string& own_hash, const std::string& password) {
-  std::map<std::string_view, const std::string*> by_cost;
-  for (const auto& [name, hash] : users) by_cost[cost_of(hash)] = &hash;
-  if (!own_hash.empty()) by_cost[cost_of(own_hash)] = &own_hash;
+  std::map<unsigned, const std::string*> by_cost;
+  for (const auto& [name, hash] : users) {
+    if (is_whole_bcrypt_hash(hash)) by_cost[bcrypt_cost(hash)] = &hash;
+  }
+  if (is_whole_bcrypt_hash(own_hash)) by_cost[bcrypt_cost(own_hash)] = &own_hash;
   bool is_right = false;
   for (const auto& [cost, hash] : by_cost)
     is_right |= matches(password, *hash) && hash == &own_hash;
@@ -50,13 +54,23 @@ bool verify(const Users& users, const std::string& own_hash, const std::string& 
 
 }  // namespace
 
-bool is_bcrypt_hash(std::string_view text) {
-  if (text.size() != hash_length || !text.starts_with("$2") || !contains("aby", text.substr(2, 1)))
-    return false;
-  const auto cost = parse_integer<unsigned>(cost_of(text));
-  return text[3] == '$' && cost >= 4U && cost <= highest_bcrypt_cost && text[6] == '$' &&
-         to_lower(text).find_first_not_of("./abcdefghijklmnopqrstuvwxyz0123456789", 7) ==
+// Go computes every variant alike, and ignores what follows the digest.
+std::optional<std::string> normal_bcrypt_hash(std::string_view text) {
+  if (text.size() < hash_length - 1 || text[0] != '$' || text[1] > '2') return std::nullopt;
+  text.remove_prefix(text[2] == '$' ? 3 : 4);
+  const unsigned cost = parse_integer<unsigned>(text.substr(0, 2)).value_or(0);
+  if (cost < 4 || cost > 31) return std::nullopt;
+  return fmt::format("$2b${:02}${}", cost, text.substr(3, 53));
+}
+
+bool is_whole_bcrypt_hash(std::string_view hash) {
+  return hash.size() == hash_length &&
+         to_lower(hash).find_first_not_of("./abcdefghijklmnopqrstuvwxyz0123456789", 7) ==
              std::string::npos;
+}
+
+unsigned bcrypt_cost(std::string_view hash) {
+  return parse_integer<unsigned>(hash.substr(4, 2)).value_or(0);
 }
 
 bool Passwords::is_proven(const Digest& digest) {

@@ -9,9 +9,11 @@
 
 namespace gputally {
 
-inline constexpr unsigned highest_bcrypt_cost = 15;  // some seconds a check
-
-bool is_bcrypt_hash(std::string_view text);
+// As "$2b$10$" and the rest; nothing for what Go's bcrypt takes for no hash.
+std::optional<std::string> normal_bcrypt_hash(std::string_view text);
+// These take a normal one.
+bool is_whole_bcrypt_hash(std::string_view hash);
+unsigned bcrypt_cost(std::string_view hash);
 
 class Passwords {
  public:

@@ -1,5 +1,7 @@
 #include "http/security/security.h"
 
+#include <utility>
+
 #include "host/log.h"
 #include "host/time.h"
 #include "http/security/passwords.h"
@@ -8,20 +10,28 @@
 namespace gputally {
 namespace {
 
+bool drops_a_protection(const WebConfig& old, const WebConfig& next) {
+  const ClientRules& before = old.tls.clients;
+  const ClientRules& now = next.tls.clients;
+  return (old.tls.is_on() && !next.tls.is_on()) || (next.users.empty() && !old.users.empty()) ||
+         (before.is_required && (!now.is_required || (before.is_verified && !now.is_verified))) ||
+         (before.allowed_names && !now.allowed_names);
+}
+
 class FileGuard : public Guard {
  public:
   explicit FileGuard(Path file)
       : file_(std::move(file)),
         settings_(prepare(read_web_config(file_))),
         listener_(settings_->tls) {
-    if (listener_) openssl().SSL_CTX_set_client_hello_cb(listener_.get(), on_client_hello, this);
+    if (listener_) openssl().SSL_CTX_set_client_hello_cb(listener_->get(), on_client_hello, this);
   }
 
-  void* tls_context() override { return listener_.get(); }
+  void* tls_context() override { return listener_ ? listener_->get() : nullptr; }
 
   Response answer(const Request& request, const Handler& next) override {
     const auto settings = current();
-    auto refusal = refuse(request, settings->config.users);
+    auto refusal = refuse(request, settings->config);
     Response response = refusal ? std::move(*refusal) : next(request);
     response.headers += settings->config.headers;
     return response;
@@ -30,28 +40,36 @@ class FileGuard : public Guard {
  private:
   struct Settings {
     WebConfig config;
-    TlsContext tls;
+    std::shared_ptr<const TlsContext> tls;
   };
 
-  static std::shared_ptr<const Settings> prepare(const WebConfig& config) {
-    return std::make_shared<Settings>(
-        Settings{config, config.tls ? make_tls_context(*config.tls) : nullptr});
+  std::shared_ptr<const Settings> prepare(const WebConfig& config) const {
+    if (!config.users.empty()) openssl();  // so that its absence shows now
+    auto settings = std::make_shared<Settings>(
+        Settings{config, config.tls.is_on() ? std::make_shared<TlsContext>(config.tls) : nullptr});
+    for (const auto& warning : config.warnings)
+      log_line(LogLevel::warn, "{}: {}", file_.string(), warning);
+    return settings;
   }
 
   static int on_client_hello(SSL* connection, int* /*alert*/, void* guard) {
     const auto settings = static_cast<FileGuard*>(guard)->current();
-    return switch_context(connection, settings->tls.get()) ? SSL_CLIENT_HELLO_SUCCESS
-                                                           : SSL_CLIENT_HELLO_ERROR;
+    return settings->tls->take_over(connection) ? SSL_CLIENT_HELLO_SUCCESS : SSL_CLIENT_HELLO_ERROR;
   }
 
-  std::optional<Response> refuse(const Request& request, const Users& users) {
-    if (users.empty()) return std::nullopt;
-    switch (passwords_.check(users, request.authorization, request.client_address)) {
+  std::optional<Response> refuse(const Request& request, const WebConfig& config) {
+    const auto too_many = [](const char* body) {
+      return Response{.status = 429, .body = body, .headers = "Retry-After: 1\r\n"};
+    };
+    if (config.rate_limit && !limiter_.allows(*config.rate_limit, Clock::now()))
+      return too_many("Too many requests for the web configuration's rate_limit.\n");
+    if (config.tls.clients.is_required && !listener_)
+      return Response{.status = 403, .body = "A client certificate is needed, but TLS is off.\n"};
+    if (config.users.empty()) return std::nullopt;
+    switch (passwords_.check(config.users, request.authorization, request.client_address)) {
       case Passwords::Verdict::right: return std::nullopt;
       case Passwords::Verdict::too_many_checks:
-        return Response{.status = 429,
-                        .body = "Too many passwords wait to be checked.\n",
-                        .headers = "Retry-After: 1\r\n"};
+        return too_many("Too many passwords wait to be checked.\n");
       case Passwords::Verdict::wrong: break;
     }
     return Response{.status = 401,
@@ -72,19 +90,13 @@ class FileGuard : public Guard {
   void reload() {
     try {
       const WebConfig config = read_web_config(file_);
-      const WebConfig& old = settings_->config;
-      const auto checks_clients = [](const WebConfig& one) {
-        return one.tls && one.tls->client_auth == ClientAuth::required;
-      };
-      if (config.tls.has_value() != old.tls.has_value() ||
-          (config.users.empty() && !old.users.empty()) ||
-          (checks_clients(old) && !checks_clients(config))) {
-        throw std::runtime_error(
-            "switching TLS, or dropping passwords or client certificates, takes a restart");
-      }
-      if (config != old) {
+      if (drops_a_protection(settings_->config, config))
+        throw std::runtime_error("dropping TLS, passwords or a check of clients takes a restart");
+      if (config != settings_->config) {
         settings_ = prepare(config);
         log_line(LogLevel::info, "{}: reloaded", file_.string());
+        if (settings_->tls && !listener_)
+          log_line(LogLevel::error, "{}: switching TLS on takes a restart", file_.string());
       }
       failure_.clear();
     } catch (const std::runtime_error& error) {
@@ -98,17 +110,18 @@ class FileGuard : public Guard {
   std::shared_ptr<const Settings> settings_;
   Instant next_look_;
   std::string failure_;
-  const TlsContext listener_;  // the server's; each connection moves on to the current one
+  // The server's. Each connection moves on to the current one.
+  const std::shared_ptr<const TlsContext> listener_;
+  RateLimiter limiter_;
   Passwords passwords_;
 };
 
 }  // namespace
 
 std::unique_ptr<Guard> load_guard(const Path& web_config) {
-  openssl();  // so that its absence stops start-up
   return std::make_unique<FileGuard>(web_config);
 }
 
-bool asks_for_tls(const Path& web_config) { return read_web_config(web_config).tls.has_value(); }
+bool asks_for_tls(const Path& web_config) { return read_web_config(web_config).tls.is_on(); }
 
 }  // namespace gputally

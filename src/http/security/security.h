@@ -6,7 +6,7 @@
 namespace gputally {
 
 // The guard follows changes to the file and to those that it names, and keeps the last good ones.
-// Throws std::runtime_error with the cause, always so in a build without TLS.
+// Throws std::runtime_error with the cause.
 std::unique_ptr<Guard> load_guard(const Path& web_config);
 
 // It does not check the key against the certificate, which disagree during a renewal.

@@ -1,4 +1,4 @@
-// OpenSSL's server contexts. Any thread.
+// A TLS configuration, made ready for OpenSSL's connections. Any thread.
 #pragma once
 
 #include <memory>
@@ -8,12 +8,18 @@
 
 namespace gputally {
 
-using TlsContext = std::shared_ptr<SSL_CTX>;
+class TlsContext {
+ public:
+  // Throws std::runtime_error, naming the file and the cause.
+  explicit TlsContext(TlsConfig config);
 
-// Throws std::runtime_error, naming the file and the cause.
-TlsContext make_tls_context(const TlsConfig& config);
+  SSL_CTX* get() const { return context_.get(); }
+  // For a connection that has just sent its ClientHello. Returns whether it worked.
+  bool take_over(SSL* connection) const;
 
-// For a connection that has just sent its ClientHello. Returns whether it worked.
-bool switch_context(SSL* connection, SSL_CTX* context);
+ private:
+  TlsConfig config_;
+  std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> context_;
+};
 
 }  // namespace gputally

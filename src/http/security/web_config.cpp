@@ -1,167 +1,131 @@
 #include "http/security/web_config.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
-#include <functional>
 #include <set>
 
-#include <fmt/format.h>
-
-#include "host/text.h"
+#include "flags/duration.h"
 #include "http/security/passwords.h"
+#include "http/security/tls_section.h"
 
 namespace gputally {
 namespace {
 
-[[noreturn]] void reject(const YAML::Node& node, const std::string& why) {
-  throw YAML::Exception(node.Mark(), why);
-}
-
-std::string text_of(const YAML::Node& node) {
-  if (!node.IsScalar()) reject(node, "expected one value");
-  return node.Scalar();
-}
-
-template <class Take>
-void for_each_entry(const YAML::Node& map, Take take) {
-  if (!map.IsMap()) reject(map, "expected lines of 'key: value'");
-  std::set<std::string> seen;
-  for (const auto& entry : map) {
-    const auto key = text_of(entry.first);
-    if (!seen.insert(key).second) reject(entry.first, fmt::format("'{}' is set twice", key));
-    if (entry.second.IsNull())
-      reject(entry.first, fmt::format("'{}' has no value; check the indentation", key));
-    take(entry.first, entry.second);
-  }
-}
-
-template <class Value>
-Value choose(const YAML::Node& node, const std::map<std::string, Value>& choices) {
-  std::vector<std::string> names;
-  for (const auto& [name, value] : choices) {
-    if (to_lower(name) == to_lower(text_of(node))) return value;
-    names.push_back(name);
-  }
-  reject(node,
-         fmt::format("'{}' is not supported; here only {}", text_of(node), fmt::join(names, ", ")));
-}
-
-using Node = const YAML::Node&;
-
-// A key that is ignored could be one that was meant to protect.
-void read_keys(Node map, const std::map<std::string, std::function<void(Node)>>& readers) {
-  for_each_entry(map, [&](Node key, Node value) {
-    if (!readers.contains(key.Scalar())) {
-      choose(key, readers);
-      reject(key, fmt::format("write '{}' in the usual letter case", key.Scalar()));
-    }
-    readers.at(key.Scalar())(value);
-  });
-}
-
-PemFile read_pem(Node name, const Path& folder) {
-  const Path path = folder / to_path(text_of(name));
-  try {
-    return {path, read_text_file(path)};
-  } catch (const std::runtime_error& error) {
-    reject(name, error.what());
-  }
-}
-
-TlsConfig read_tls(Node node, const Path& folder) {
-  const std::map<std::string, TlsVersion> versions{{"TLS12", TlsVersion::v1_2},
-                                                   {"TLS13", TlsVersion::v1_3}};
-  const std::map<std::string, ClientAuth> policies{
-      {"NoClientCert", ClientAuth::none},
-      {"VerifyClientCertIfGiven", ClientAuth::if_given},
-      {"RequireAndVerifyClientCert", ClientAuth::required}};
-  TlsConfig tls;
-  read_keys(node,
-            {{"cert_file", [&](Node value) { tls.certificate = read_pem(value, folder); }},
-             {"key_file", [&](Node value) { tls.key = read_pem(value, folder); }},
-             {"client_ca_file", [&](Node value) { tls.client_ca = read_pem(value, folder); }},
-             {"client_auth_type", [&](Node value) { tls.client_auth = choose(value, policies); }},
-             {"min_version", [&](Node value) { tls.min_version = choose(value, versions); }},
-             {"max_version", [&](Node value) { tls.max_version = choose(value, versions); }}});
-  if (tls.certificate.path.empty() || tls.key.path.empty())
-    reject(node, "TLS needs both cert_file and key_file");
-  if (tls.client_ca.path.empty() != (tls.client_auth == ClientAuth::none))
-    reject(node, "client_ca_file and a client_auth_type that verifies go together");
-  if (tls.min_version > tls.max_version) reject(node, "min_version is above max_version");
-  return tls;
-}
-
-std::string read_headers(Node node) {
+std::string read_headers(Field section) {
   std::string lines;
   const auto reader = [&](const char* name) {
-    return std::pair(name, [&lines, name](Node value) {
-      const auto text = text_of(value);
-      if (std::any_of(text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }))
-        reject(value, "a header must be one line of ASCII");
-      lines += fmt::format("{}: {}\r\n", name, text);
+    return std::pair(name, [&lines, name](Field value) {
+      auto text = text_of(value);
+      std::replace_if(
+          text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+      lines += fmt::format("{}: {}\r\n", name, trim(text));
     });
   };
-  read_keys(node, {reader("Content-Security-Policy"),
-                   reader("Strict-Transport-Security"),
-                   reader("X-Frame-Options"),
-                   reader("X-XSS-Protection"),
-                   {"X-Content-Type-Options", [](Node value) {
-                      choose<bool>(value, {{"nosniff", true}});
-                    }}});
+  read_keys(section, {reader("Content-Security-Policy"),
+                      reader("Strict-Transport-Security"),
+                      reader("X-Frame-Options"),
+                      reader("X-XSS-Protection"),
+                      {"X-Content-Type-Options", [](Field value) {
+                         choose<bool>(value, {{"nosniff", true}});  // which is always sent
+                       }}});
   return lines;
 }
 
-Users read_users(Node node) {
-  Users users;
-  for_each_entry(node, [&](Node name, Node hash) {
-    if (contains(name.Scalar(), ":")) reject(name, "a user's name cannot hold a colon");
-    if (!is_bcrypt_hash(text_of(hash))) {
-      reject(hash, fmt::format("the password of '{}' is not a bcrypt hash of cost 4 to {}; "
-                               "htpasswd -nBC 10 NAME makes one",
-                               name.Scalar(), highest_bcrypt_cost));
-    }
-    users[name.Scalar()] = hash.Scalar();
-  });
-  return users;
+void read_http_section(Field section, WebConfig& config) {
+  const auto read_http2 = [&](Field value) {
+    if (truth_of(value)) config.warnings.emplace_back("http2 is ignored: clients get HTTP/1.1");
+  };
+  read_keys(section, {{"http2", read_http2},
+                      {"headers", [&](Field value) { config.headers = read_headers(value); }}});
 }
 
-WebConfig parse_web_config(const std::string& text, const Path& folder) {
-  auto documents = YAML::LoadAll(text);
-  std::erase_if(documents, [](Node document) { return document.IsNull(); });
-  if (documents.size() > 1) reject(documents[1], "only one YAML document is allowed");
-  WebConfig config;
-  const auto read_http = [&](Node node) {
-    read_keys(node, {{"http2",
-                      [](Node value) {
-                        choose<bool>(value, {{"false", false}});
-                      }},
-                     {"headers", [&](Node value) { config.headers = read_headers(value); }}});
-  };
-  for (Node document : documents) {
-    read_keys(document,
-              {{"tls_server_config", [&](Node value) { config.tls = read_tls(value, folder); }},
-               {"basic_auth_users", [&](Node value) { config.users = read_users(value); }},
-               {"http_server_config", read_http}});
+void read_users(Field section, WebConfig& config) {
+  constexpr unsigned slow_cost = 16;  // some seconds a check
+  for_each_entry(section, [&](Field key, Field value) {
+    const std::string name = text_of(key);
+    const auto hash = normal_bcrypt_hash(text_of(value));
+    if (!hash) {
+      reject(key, fmt::format("the password of '{}' is not a bcrypt hash; "
+                              "htpasswd -nBC 10 NAME makes one",
+                              name));
+    }
+    config.users[name] = *hash;
+    if (contains(name, ":") || !is_whole_bcrypt_hash(*hash)) {
+      config.warnings.push_back(
+          fmt::format("'{}' cannot log in: the name has a colon, or the hash is damaged", name));
+    } else if (bcrypt_cost(*hash) >= slow_cost) {
+      config.warnings.push_back(
+          fmt::format("the hash of '{}' has so high a cost that every first login is slow", name));
+    }
+  });
+}
+
+// Go takes a bare number as nanoseconds, and a negative interval as no limit.
+Seconds read_interval(Field field) {
+  const std::string text = text_of(field);
+  if (const auto count = parse_decimal(text)) return Seconds{std::max(*count, 0.0) / 1e9};
+  try {
+    const bool has_sign = text.starts_with('-') || text.starts_with('+');
+    const Seconds length = parse_duration(text.substr(has_sign ? 1 : 0), {}, Seconds{1e10});
+    return text.starts_with('-') ? Seconds{0} : length;
+  } catch (const std::invalid_argument& error) {
+    reject(field, error.what());
   }
+}
+
+void read_rate_limit(Field section, WebConfig& config) {
+  RateLimit limit;
+  const auto read_burst = [&](Field value) {
+    if (std::int64_t whole = 0;
+        YAML::convert<std::int64_t>::decode(value, whole))  // hexadecimal too
+      limit.burst = static_cast<double>(whole);
+    else if (!YAML::convert<double>::decode(value, limit.burst))
+      reject(value, "expected a number");
+  };
+  read_keys(section, {{"burst", read_burst},
+                      {"interval", [&](Field value) { limit.interval = read_interval(value); }}});
+  if (limit.interval <= Seconds{0}) {
+    if (limit.burst > 0) config.warnings.emplace_back("rate_limit has no interval, so it is off");
+    return;
+  }
+  config.rate_limit = limit;
+  if (limit.burst < 1) config.warnings.emplace_back("rate_limit has no burst: nobody is let in");
+}
+
+// The toolkit reads the first document alone. A section in a later one is still meant to protect.
+WebConfig parse_web_config(const std::string& text, const Path& folder) {
+  WebConfig config;
+  std::set<std::string> seen;
+  const auto section = [&](const char* name, const std::function<void(Field, WebConfig&)>& read) {
+    return std::pair(name, [&config, &seen, name, read](Field value) {
+      if (seen.insert(name).second) return read(value, config);
+      config.warnings.push_back(fmt::format("only the first {} counts", name));
+    });
+  };
+  const auto read_tls = [&](Field value, WebConfig& out) { read_tls_section(value, folder, out); };
+  for (Field document : YAML::LoadAll(text)) {
+    read_keys(
+        document,
+        {section("tls_server_config", read_tls), section("basic_auth_users", read_users),
+         section("http_server_config", read_http_section), section("rate_limit", read_rate_limit)});
+  }
+  if (!config.tls.is_on() && config.users.empty())
+    config.warnings.emplace_back("it sets neither TLS nor passwords");
   return config;
 }
 
 }  // namespace
 
 WebConfig read_web_config(const Path& file) {
-  const std::string text = read_text_file(file);
+  std::string text = read_text_file(file);
+  if (!contains(text, "\n")) std::replace(text.begin(), text.end(), '\r', '\n');
   try {
-    WebConfig config = parse_web_config(text, file.parent_path());
-    if (config.tls || !config.users.empty()) return config;
+    return parse_web_config(text, file.parent_path());
   } catch (const YAML::Exception& error) {
     const auto hint = contains(text, "\n\t") ? "; YAML is indented with spaces, not tabs"
                                              : hint_at_invisible(text);
     throw std::runtime_error(
         fmt::format("{}:{}: {}{}", file.string(), error.mark.line + 1, error.msg, hint));
   }
-  throw std::runtime_error(file.string() +
-                           ": it sets neither tls_server_config nor basic_auth_users");
 }
 
 }  // namespace gputally

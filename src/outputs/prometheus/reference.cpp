@@ -1,6 +1,7 @@
 #include "outputs/prometheus/reference.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/text.h"
 #include "model/catalogue.h"

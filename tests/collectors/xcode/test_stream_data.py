@@ -62,8 +62,8 @@ class StreamData(TestCase):
         loop.append(loop)
         for _ in range(25):
             bomb, shared = [bomb, bomb], [shared, shared]
-        cases = [("truncated", archive(stream_data())[:-100]), ("cut short", b""), ("cyclic", plistlib.dumps(loop, fmt=plistlib.FMT_BINARY)),
-                 ("objects", plistlib.dumps(bomb, fmt=plistlib.FMT_BINARY)), ("something else", archive({"a": 1})),
+        cases = [("truncated", archive(stream_data())[:-100]), ("cut short", b""), ("no keyed archive", plistlib.dumps(loop, fmt=plistlib.FMT_BINARY)),
+                 ("no keyed archive", plistlib.dumps(bomb, fmt=plistlib.FMT_BINARY)), ("something else", archive({"a": 1})),
                  ("cyclic", changed(APSCounterData=[archive({"Derived Counter Sample Data": loop})])),
                  ("too often", changed(APSCounterData=[archive({"Derived Counter Sample Data": shared})])),
                  ("version is 6", changed(version=6)), ("not of 40 bytes", changed(encoderInfoSize=48)),

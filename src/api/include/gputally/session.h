@@ -3,15 +3,20 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
+#if __has_include(<prometheus/collectable.h>)
 #include <prometheus/collectable.h>
+#include <prometheus/metric_family.h>
+#endif
 
 #pragma GCC visibility push(default)
 namespace gputally {
@@ -82,6 +87,21 @@ struct MonitorOptions {
   std::string nvml_library = "libnvidia-ml.so.1";
 };
 
+// One of the exporter's metrics, with all its series.
+struct MetricFamily {
+  enum class Type { gauge, counter, summary };
+  struct Series {
+    std::vector<std::pair<std::string, std::string>> labels;
+    double value = 0;  // of a summary, its count
+    double sum = 0;    // of a summary
+  };
+
+  std::string name;
+  std::string help;
+  Type type = Type::gauge;
+  std::vector<Series> series;
+};
+
 class Sampling;
 
 // Samples every GPU in the background, until it and all its sessions and collectables are gone.
@@ -94,12 +114,62 @@ class Monitor {
   std::vector<GpuInfo> gpus() const;
   // Throws std::out_of_range for an id that gpus() does not list.
   Session open(const std::string& id) const;
-  // Every family of the exporter but process_*. Exposer holds it weakly, so keep the pointer.
+  // Every family of the exporter but process_*.
+  std::vector<MetricFamily> families() const;
+#if __has_include(<prometheus/collectable.h>)
+  // The same for prometheus-cpp. Exposer holds it weakly, so keep the pointer or the monitor.
   std::shared_ptr<prometheus::Collectable> collectable() const;
+#endif
 
  private:
+  class Collectable;
+
+  static std::vector<MetricFamily> families_of(const Sampling& sampling);
+  // What `make` gave at the first call. It lives as long as the sampling, and keeps that alive.
+  std::shared_ptr<void> keep(std::shared_ptr<void> (*make)(const Monitor&)) const;
+
   std::shared_ptr<Sampling> sampling_;
 };
+
+// This is compiled into the program, because prometheus-cpp's structs differ between its versions.
+#if __has_include(<prometheus/collectable.h>)
+class Monitor::Collectable : public prometheus::Collectable {
+ public:
+  explicit Collectable(const Monitor& monitor) : sampling_(monitor.sampling_.get()) {}
+
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    std::vector<prometheus::MetricFamily> all;
+    for (MetricFamily& family : families_of(*sampling_)) {
+      prometheus::MetricFamily& out = all.emplace_back();
+      out.name = std::move(family.name);
+      out.help = std::move(family.help);
+      out.type = prometheus::MetricType::Gauge;
+      if (family.type == MetricFamily::Type::counter) out.type = prometheus::MetricType::Counter;
+      if (family.type == MetricFamily::Type::summary) out.type = prometheus::MetricType::Summary;
+      for (MetricFamily::Series& series : family.series) {
+        prometheus::ClientMetric& sample = out.metric.emplace_back();
+        for (auto& label : series.labels)
+          sample.label.push_back({std::move(label.first), std::move(label.second)});
+        (family.type == MetricFamily::Type::counter ? sample.counter.value : sample.gauge.value) =
+            series.value;
+        if (family.type != MetricFamily::Type::summary) continue;
+        sample.summary.sample_count = static_cast<std::uint64_t>(series.value);
+        sample.summary.sample_sum = series.sum;
+      }
+    }
+    return all;
+  }
+
+ private:
+  const Sampling* sampling_;  // which owns this
+};
+
+inline std::shared_ptr<prometheus::Collectable> Monitor::collectable() const {
+  return std::static_pointer_cast<Collectable>(keep([](const Monitor& monitor) {
+    return std::shared_ptr<void>(std::make_shared<Collectable>(monitor));
+  }));
+}
+#endif
 
 }  // namespace gputally
 #pragma GCC visibility pop
