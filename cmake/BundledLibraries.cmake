@@ -3,7 +3,6 @@ include(ExternalProject)
 set(gputally_bundled civetweb cli11 fmtlib libisal libxcrypt openssl prometheus-cpp spdlog tomlplusplus yaml-cpp)
 gputally_fetch_sources(${gputally_bundled})
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-set(small_code -Os -fPIC -ffunction-sections -fdata-sections -w)
 
 add_library(gputally_headers INTERFACE)
 target_include_directories(gputally_headers SYSTEM INTERFACE ${cli11_source}/include ${spdlog_source}/include
@@ -23,6 +22,8 @@ function(bundle name)
 endfunction()
 
 bundle(fmt SOURCES ${fmtlib_source}/src/format.cc INCLUDE ${fmtlib_source}/include)
+# Clang 20 refuses how fmt 10 checks spdlog's format strings. The other builds check ours.
+target_compile_definitions(gputally_fmt PUBLIC $<$<CXX_COMPILER_ID:Clang>:FMT_CONSTEVAL=>)
 add_library(fmt::fmt ALIAS gputally_fmt)
 
 bundle(yaml SOURCES ${yaml-cpp_source}/src/*.cpp INCLUDE ${yaml-cpp_source}/include)
@@ -63,16 +64,17 @@ target_link_libraries(gputally_libisal INTERFACE ${isal_build}/bin/isa-l.a)
 # OpenSSL with only what a TLS server needs. It reads no configuration file and loads no module.
 set(openssl_build ${PROJECT_BINARY_DIR}/bundled/openssl)
 set(openssl_target_Linux linux-${CMAKE_SYSTEM_PROCESSOR})
-set(openssl_target_Darwin darwin64-arm64 no-asm -DOPENSSL_NO_APPLE_CRYPTO_RANDOM)
-set(openssl_target_Windows mingw64 no-asm)
+set(openssl_target_Darwin darwin64-arm64 no-asm CPPFLAGS=-DOPENSSL_NO_APPLE_CRYPTO_RANDOM)
+set(openssl_target_Windows mingw64 no-asm CPPFLAGS=-DOPENSSL_SYS_WIN_CORE) # with no message boxes
 set(left_out apps argon2 aria async autoload-config bf blake2 camellia cast cmac cmp cms comp ct des dgram docs dsa dso
   dtls ec2m engine gost http idea legacy md4 mdc2 module multiblock nextprotoneg ocb ocsp psk quic rc2 rc4 rfc3779
   rmd160 scrypt secure-memory seed shared siphash siv slh-dsa sm2 sm3 sm4 srp srtp ssl-trace tests thread-pool ts
   ui-console whirlpool winstore)
 list(TRANSFORM left_out PREPEND no-)
 ExternalProject_Add(build_openssl PREFIX bundled SOURCE_DIR ${openssl_source} BINARY_DIR ${openssl_build}
-  CONFIGURE_COMMAND perl ${openssl_source}/Configure ${openssl_target_${CMAKE_SYSTEM_NAME}} ${left_out} ${small_code}
-                    --openssldir=/etc/ssl CC=${CMAKE_C_COMPILER} AR=${CMAKE_AR} RANLIB=${CMAKE_RANLIB} CFLAGS=-g0
+  CONFIGURE_COMMAND perl ${openssl_source}/Configure ${openssl_target_${CMAKE_SYSTEM_NAME}} ${left_out}
+                    --openssldir=/etc/ssl CC=${CMAKE_C_COMPILER} AR=${CMAKE_AR} RANLIB=${CMAKE_RANLIB}
+                    "CFLAGS=${CMAKE_C_FLAGS} -Os -g0 -fPIC -ffunction-sections -fdata-sections -w"
   BUILD_COMMAND make -j${cores} build_libs INSTALL_COMMAND ""
   LOG_CONFIGURE ON LOG_BUILD ON LOG_OUTPUT_ON_FAILURE ON
   BUILD_BYPRODUCTS ${openssl_build}/libssl.a ${openssl_build}/libcrypto.a)

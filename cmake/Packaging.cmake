@@ -45,11 +45,11 @@ set(CPACK_RPM_COMPRESSION_TYPE xz) # which every rpm reads
 set(CPACK_RPM_PACKAGE_AUTOREQPROV no)
 set(CPACK_RPM_PACKAGE_REQUIRES "glibc >= 2.17")
 set(CPACK_RPM_PACKAGE_REQUIRES_POST /usr/sbin/groupadd)
-set(CPACK_RPM_PACKAGE_SUGGESTS hwdata)
-set(CPACK_RPM_USER_FILELIST "%config(noreplace) /etc/gputally/gputally.toml")
+set(man_page /usr/share/man/man1/gputally.1) # CMake 3.25 would list it as a pattern that rpm 4.19 refuses
+set(CPACK_RPM_USER_FILELIST "%config(noreplace) /etc/gputally/gputally.toml" "%doc ${man_page}")
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/lib/cmake /usr/lib/systemd /usr/lib/systemd/system
-                                                  /usr/share/man /usr/share/man/man1)
-set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\n%define _buildhost localhost")
+                                                  /usr/share/man /usr/share/man/man1 ${man_page})
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\n%define _buildhost localhost\nRecommends: hwdata")
 set(CPACK_RPM_SPEC_INSTALL_POST /bin/true) # cpack has stripped the files, with the target's tool
 set(CPACK_RPM_POST_INSTALL_SCRIPT_FILE ${PROJECT_SOURCE_DIR}/config/rpm/post)
 set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE ${PROJECT_SOURCE_DIR}/config/rpm/preun)

@@ -49,7 +49,7 @@ endif()
 if(GPUTALLY_BUNDLED)
   gputally_fetch_sources(catch2)
   add_subdirectory(${catch2_source} catch2 EXCLUDE_FROM_ALL)
-  target_compile_options(Catch2 PRIVATE -O0)
+  target_compile_options(Catch2 PRIVATE -O0 -U_FORTIFY_SOURCE)
   set_target_properties(Catch2 PROPERTIES UNITY_BUILD OFF)
   list(APPEND CMAKE_MODULE_PATH ${catch2_source}/extras)
 else()
@@ -61,7 +61,7 @@ add_library(test_support STATIC support/data.cpp support/golden.cpp support/page
 target_link_libraries(test_support PUBLIC gputally_runtime gputally_prometheus Catch2::Catch2)
 target_compile_definitions(test_support PRIVATE DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data"
                                                 GOLDEN_PAGES="${CMAKE_CURRENT_SOURCE_DIR}/golden/pages")
-target_compile_options(test_support PUBLIC -O0) # tests compile in half the time
+target_compile_options(test_support PUBLIC -O0 -U_FORTIFY_SOURCE) # tests compile in half the time
 
 # unit_tests(folder [THREADED] SOURCES file... [USES library...]) makes one program for the folder.
 # Like python_tests, it labels the tests with the folder's last name.

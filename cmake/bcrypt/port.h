@@ -1,6 +1,7 @@
 /* What libxcrypt's crypt-bcrypt.c needs of a configured libxcrypt, on a little-endian machine. */
 #define _CRYPT_PORT_H 1
 #include <assert.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>

@@ -22,12 +22,19 @@ install_zig() {
   chmod +x "$deps"/zig-macos/*
 }
 
+install_portable_compiler() {
+  need_from_conda "$1"
+  # It would make every program look for libraries in the builder's folder first.
+  sed -i 's/%{!static:-rpath [^}]*}//' "$deps/$1"/lib/gcc/*/*/specs
+  PATH=$PATH:$deps/$1/bin
+}
+
 # configure PRESET
 configure() {
   case $1 in
     macos) need tools bundled; install_zig ;;
     windows) need tools bundled; need windows ;;
-    x86_64 | aarch64) need tools bundled; need_from_conda "$1"; PATH=$PATH:$deps/$1/bin ;;
+    x86_64 | aarch64) need tools bundled; install_portable_compiler "$1" ;;
     *) need tools build ;;
   esac
   # A build folder keeps its compiler and libraries, so it starts anew when their origin changes.

@@ -9,7 +9,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "api/region_file.h"
+#include "region_file.h"
 
 namespace gputally::perfdata {
 

@@ -1,4 +1,4 @@
-#include "api/region_file.h"
+#include "region_file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

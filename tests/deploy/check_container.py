@@ -68,7 +68,7 @@ class Image(TestCase):
         (image,) = json.loads(call(*PODMAN, "image", "inspect", f"{IMAGE}-arm64"))
         self.assertEqual(image["Architecture"], "arm64")
         root = call(*PODMAN, "image", "mount", f"{IMAGE}-arm64").strip()
-        page = Page(parse_text(call(DEPS / "qemu/bin/qemu-aarch64", "-L", root, f"{root}/usr/bin/gputally", "snapshot",
+        page = Page(parse_text(call(DEPS / "qemu/bin/qemu-execve-aarch64", "-L", root, f"{root}/usr/bin/gputally", "snapshot",
                                     "--no-collector.nvml", f"--path.sysfs={rx6900xt(self.folder)}")))
         self.assertEqual(page.value("gpu_memory_used_bytes", pool="vram"), VRAM_USED)
 

@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import sys
-from pathlib import Path
 
 from deploy.bare_root import BareDebian
 from deploy.captured import VRAM_USED, rx6900xt
@@ -16,6 +15,16 @@ DIST = REPOSITORY / "build/dist"
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}  # and Debian's names
 GLIBC = re.compile(r"lib(c|m|dl|rt|pthread)\.so\.\d|ld-linux.*")
 SETTINGS = "/etc/gputally/gputally.toml"
+# The library has a C++ runtime of its own, whose exceptions the program's must take.
+CATCHES = """#include <gputally/session.h>
+#include <cstdio>
+int main() {
+  const gputally::Monitor monitor({.demo = true});
+  auto session = monitor.open(monitor.gpus()[0].id);
+  session.close();
+  try { session.power_watts(); } catch (const gputally::SessionClosed&) { std::puts("closed"); }
+  try { monitor.open("none"); } catch (const std::out_of_range&) { std::puts("no such GPU"); }
+}"""
 
 
 def only(pattern, folder=DIST):
@@ -91,7 +100,10 @@ class Running(ReleaseCase):
         self.assert_passes_in(BareDebian("trixie", self.folder).path)
 
     def test_on_aarch64_with_glibc_2_17(self):
-        self.assert_passes("aarch64", ["env", "QEMU_EXECVE=1", f"QEMU_LD_PREFIX={sysroot('aarch64')}", DEPS / "qemu/bin/qemu-aarch64"])
+        # So that helpers start too. From Linux 6.7 a user namespace has a table of interpreters of its own.
+        rule = rf":aarch64:M:18:\xb7\x00::{DEPS}/qemu/bin/qemu-execve-aarch64:"
+        emulate = 'mount -t binfmt_misc none /mnt && printf %s "$0" >/mnt/register && exec "$@"'
+        self.assert_passes("aarch64", ["env", f"QEMU_LD_PREFIX={sysroot('aarch64')}", "unshare", "--map-root-user", "--mount", "sh", "-c", emulate, rule])
 
     def test_the_cores_own_tests_on_aarch64(self):
         output = call("ctest", "--test-dir", REPOSITORY / "build/aarch64", "-j", "2", "--output-on-failure", "-E", "^security/|^wddm/|^http/gzip")
@@ -101,10 +113,13 @@ class Running(ReleaseCase):
         debian = BareDebian("bullseye", self.folder)
         debian.install("g++")
         self.unpack("x86_64", debian.path / "usr/local")
-        for page, library in (("library.md", "gputally"), ("perfdata.md", "gputally-perfdata")):
-            (debian.path / f"srv/{library}.cpp").write_text(code_blocks(page, "cpp")[0])
-            debian.run(f"ldconfig; g++ -std=c++20 /srv/{library}.cpp -l{library} -pthread -o /srv/{library}")
-        self.assertIn("NVIDIA H100 80GB HBM3: ", debian.run("/srv/gputally --demo"))
+        (debian.path / "srv/session.cpp").write_text(code_blocks("library.md", "cpp")[0])
+        (debian.path / "srv/writer.cpp").write_text(code_blocks("perfdata.md", "cpp")[0])
+        (debian.path / "srv/catches.cpp").write_text(CATCHES)
+        output = debian.run("cd /srv; ldconfig; for name in session catches; do g++ -std=c++20 $name.cpp -lgputally -pthread -o $name; done; "
+                            "g++ -std=c++20 writer.cpp /usr/local/share/gputally/perfdata/*.cpp -o writer; "
+                            "./writer </dev/null; ./catches; ./session --demo")
+        self.assertRegex(output, "^closed\nno such GPU\nNVIDIA H100 80GB HBM3: ")
         self.assertEqual(debian.run("LD_PRELOAD=/usr/local/bin/libgputally-gl.so /bin/echo loaded 2>&1"), "loaded\n")
 
 
