@@ -45,8 +45,8 @@ class ClientProbe : public Probe {
   }
 
   void read(Depth depth, Reading& out) override {
-    if (depth == Depth::passive) return;
     holders_->attend(out.attention, depth == Depth::glance, out.time);
+    if (depth == Depth::passive) return;
     const auto holders = holders_->of(card_.name);
     if (!holders) return;
 

@@ -25,6 +25,13 @@ constexpr Seconds usual_cost_per_look{1e-4};
 
 constexpr unsigned drm_major = 226;
 
+// Most programs open what they need as they start, so looks grow rarer with age. Beside other work
+// a newcomer's does not stand out, so one that is still loading is watched more closely.
+Seconds pause_between_looks(Seconds age, bool may_join_work) {
+  if (age < Seconds{5}) return age / (may_join_work ? 8 : 4);
+  return may_join_work && age < Seconds{60} ? age / 16 : age;
+}
+
 bool is_asleep_xe(const Card& card) {
   return card.driver == "xe" && RuntimePower(card.device, {}).read().suspended;
 }
@@ -131,8 +138,8 @@ void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards, Inst
     one.holder.uses_rocm = uses_rocm;
     one.holder.has_one_card = has_one_card;
   }
-  // Most programs open what they need as they start, so looks grow rarer with age.
-  due.next_in = std::min(due.age < Seconds{5} ? due.age / 4 : due.age,
+  const bool is_card_working = now - working_at_ < wish_memory;
+  due.next_in = std::min(pause_between_looks(due.age, is_card_working && held.empty()),
                          held.empty() ? quiet_period : holder_period);
   if (held.size() > known.held.size()) found_at_ = now;
   const bool denied = cause_of(error) == Cause::denied;

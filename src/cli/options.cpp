@@ -39,7 +39,12 @@ void add_to(CLI::App& app, Flags& flags) {
       option = app.add_flag_function(
           fmt::format("--{0},!--no-{0}", flag.name),
           [&](std::int64_t count) { take(flags, flag, count > 0 ? "true" : "false"); }, flag.help);
-      option->take_last()->check(CLI::TypeValidator<bool>(""));
+      // It throws, since CLI11 from 2.4 silently drops a variable that only fails its check.
+      option->take_last()->check([&](const std::string& value) {
+        if (CLI::TypeValidator<bool>("")(value).empty()) return std::string();
+        throw CLI::ConversionError(
+            fmt::format("--{}: '{}' is not true or false", flag.name, value));
+      });
     } else {
       const auto take_all = [&](const CLI::results_t& values) {
         for (const auto& value : values) take(flags, flag, value);

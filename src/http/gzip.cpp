@@ -1,5 +1,6 @@
 #include "http/gzip.h"
 
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 

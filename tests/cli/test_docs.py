@@ -11,7 +11,7 @@ class Docs(TestCase):
                          "refresh it: scripts/run metrics > docs/metrics.md")
 
     def test_every_flag_is_documented(self):
-        flags = set(re.findall(r"(?m)^  (--[\w.-]+)", run("--help").stdout))
+        flags = set(re.findall(r"(?m)^ {2,14}(--[\w.-]+)", run("--help").stdout))
         self.assertIn("--sample.interval", flags)
         manual = (REPOSITORY / "docs/configuration.md").read_text()
         self.assertEqual([flag for flag in flags if f"`{flag}`" not in manual], [])

@@ -169,4 +169,4 @@ class Rules(TestCase):
 
 
 if __name__ == "__main__":
-    main()
+    main(needs_program="promtool")

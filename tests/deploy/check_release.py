@@ -69,7 +69,7 @@ class Files(ReleaseCase):
 class Running(ReleaseCase):
     """The tests that the ordinary build passes, with the released file in its place."""
 
-    TESTS = ("golden/test_captures.py", "security/test_modes.py", "security/test_restrictions.py", "http/test_gzip.py")
+    TESTS = ("golden/test_captures.py", "cli/test_options.py", "security/test_modes.py", "security/test_restrictions.py", "http/test_gzip.py")
 
     def assert_passes(self, arch, runner):
         build = self.folder / "build"

@@ -50,4 +50,4 @@ class Formats(TestCase):
 
 
 if __name__ == "__main__":
-    main()
+    main(needs_program="promtool")

@@ -1,12 +1,12 @@
 #include "tests/fakes/intel_kernel.h"
 
 #include <linux/perf_event.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 
 namespace gputally::test {
@@ -43,8 +43,9 @@ int open_event(const perf_event_attr& attributes) {
   if (attributes.type != kernel->pmu_type || !kernel->counts.contains(attributes.config)) {
     return fail(ENOENT);
   }
-  const auto name = "event" + std::to_string(kernel->events.size());
-  Descriptor file(::memfd_create(name.c_str(), 0));
+  std::string name = std::filesystem::temp_directory_path() / "event.XXXXXX";
+  Descriptor file(::mkstemp(name.data()));
+  ::unlink(name.c_str());
   const int given = ::dup(file.get());
   kernel->events.push_back(
       {attributes.config, kernel->counts[attributes.config], std::move(file), given});

@@ -74,4 +74,4 @@ class Toolkit(SecurityCase):
 
 
 if __name__ == "__main__":
-    main()
+    main(needs_program="promtool")

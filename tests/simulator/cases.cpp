@@ -190,6 +190,13 @@ void add_short_processes(std::vector<Case>& cases) {
                          loads.late_openers("job", 9, 30));
                    },
                    {of_jobs(busy_time, 0.95, 1.03), of_jobs(energy, 0.95, 1.05)}});
+  cases.push_back({"A program opens it after 7 s and works for 3 s, beside another pod's bursts",
+                   [](Loads& loads) {
+                     Programs programs = loads.late_openers("job", 7, 3);
+                     programs.push_back(loads.bursty("other", 5, 10));
+                     return on_each({Amd{}, Amd{Sleep::suspends}, Intel{}}, programs);
+                   },
+                   {of_jobs(busy_time, 0.85, 1.03)}});
   cases.push_back({"Short processes of 1 s beside a steady job that cannot be seen, on amdgpu",
                    [](Loads& loads) {
                      Programs programs = loads.back_to_back("job", 1);

@@ -4,6 +4,7 @@ import gzip
 import http.client
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -38,7 +39,9 @@ def skip_all(why):
     sys.exit(77)
 
 
-def main(needs_data=None, needs_file=None):
+def main(needs_data=None, needs_file=None, needs_program=None):
+    if needs_program and not shutil.which(needs_program):
+        skip_all(f"{needs_program} is missing")
     if needs_data and not (DATA / needs_data).exists():
         skip_all(f"{DATA / needs_data} is missing; set GPUTALLY_TEST_DATA")
     if needs_file and not needs_file.exists():

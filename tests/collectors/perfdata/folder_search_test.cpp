@@ -2,9 +2,8 @@
 
 #include <gputally/perfdata.h>
 
-#include <catch2/catch.hpp>
-
 #include "tests/fakes/processes.h"
+#include "tests/support/check.h"
 
 namespace gputally::perfdata {
 

@@ -1,8 +1,7 @@
 #include "collectors/wddm/instances.h"
 
-#include <catch2/catch.hpp>
-
 #include "host/text.h"
+#include "tests/support/check.h"
 
 namespace gputally::wddm {
 
