@@ -1,6 +1,7 @@
 #include "engine/remainder.h"
 
 #include <algorithm>
+#include <utility>
 #include <cmath>
 
 namespace gputally {

@@ -49,6 +49,7 @@ class Options(TestCase):
 
     def test_the_example_file_works_with_every_setting_uncommented(self):
         example = (REPOSITORY / "config/gputally.toml").read_text()
+        example = re.sub(r"/usr/share/\S+\.ids", "/dev/null", example)  # which this system may lack
         for contents in (example, re.sub(r"(?m)^#(?=[a-z-]+ = )", "", example)):
             self.assertEqual(run("metrics", self.config(contents)).stderr, "")
 

@@ -3,6 +3,7 @@
 import json
 import re
 import sysconfig
+import tempfile
 from pathlib import Path
 
 import yaml
@@ -24,7 +25,8 @@ IMAGE = "localhost/gputally"
 
 def build_image(arch, tag):
     call("buildah", *STORAGE, "bud", "--isolation=chroot", "--pull-never", "--format=docker", "--build-arg=BASE=localhost/debian",
-         f"--platform=linux/{arch}", "-f", "docker/Dockerfile", "-t", tag, ".", cwd=REPOSITORY)
+         f"--platform=linux/{arch}", "--build-arg=BUILDPLATFORM=linux/amd64",  # buildah 1.28 takes the target's for it
+         "-f", "docker/Dockerfile", "-t", tag, ".", cwd=REPOSITORY)
 
 
 def setUpModule():
@@ -40,6 +42,7 @@ class Container(Exporter):
     def __init__(self, options, flags=()):
         self.port = free_port()
         self.name = f"gputally-{self.port}"
+        self._reports = tempfile.TemporaryDirectory()
         Program.__init__(self, [*PODMAN, "run", "--rm", f"--name={self.name}", "--network=host", *LIMITS,
                                 "--read-only", "--read-only-tmpfs=false", "--cap-drop=all", "--security-opt=no-new-privileges",
                                 f"--env=GPUTALLY_WEB_LISTEN_ADDRESS=127.0.0.1:{self.port}", *options, IMAGE, *flags])

@@ -1,5 +1,6 @@
 """A wall clock that jumps, by libfaketime."""
 
+import shutil
 import time
 from pathlib import Path
 
@@ -11,7 +12,9 @@ class Clock(TestCase):
     def test_totals_follow_real_time(self):
         card, start = Card(self.folder, 0), time.monotonic()
         write(self.folder / "offset", "+0")
-        faked = {"LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))), "FAKETIME_NO_CACHE": "1",
+        libraries = Path(shutil.which("faketime")).resolve().parents[1] / "lib"
+        library = next(path for folder in ("", "*/") for path in libraries.glob(f"{folder}faketime/libfaketimeMT.so.1"))
+        faked = {"LD_PRELOAD": str(library), "FAKETIME_NO_CACHE": "1",
                  "FAKETIME_TIMESTAMP_FILE": str(self.folder / "offset"), "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
         with Exporter(f"--path.sysfs={self.folder}", "--sample.interval=50ms", environment=faked) as exporter:
             for years, sensor in ((3, "temp1_input"), (-3, "temp2_input")):
