@@ -1,8 +1,8 @@
 #include "engine/remainder.h"
 
 #include <algorithm>
-#include <utility>
 #include <cmath>
+#include <utility>
 
 namespace gputally {
 namespace {

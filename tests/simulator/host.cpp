@@ -32,7 +32,7 @@ Host::Host(const Truth& what_happens, bool is_container) : truth(what_happens) {
 Host::~Host() { live_files.clear(); }
 
 // A second link keeps the inode's number from passing to another file.
-void Host::make_live_file(const Path& file, std::function<std::string()> contents) {
+void Host::make_live_file(const Path& file, std::function<std::string()> contents) const {
   tree.write(file, "");
   struct stat status {};
   ::stat((tree.root() / file).c_str(), &status);

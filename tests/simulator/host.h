@@ -38,7 +38,7 @@ class Host {
   static unsigned pid_of(std::size_t program) { return 1000 + static_cast<unsigned>(program); }
   static Path folder_of(std::size_t program) { return "proc/" + std::to_string(pid_of(program)); }
 
-  void make_live_file(const Path& file, std::function<std::string()> contents);
+  void make_live_file(const Path& file, std::function<std::string()> contents) const;
   void advance(double time, Driver& driver);
 
   const Truth& truth;

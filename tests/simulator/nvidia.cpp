@@ -1,6 +1,7 @@
 // NVIDIA's driver keeps a ring of 72 samples, six a second. Each names one process.
 
 #include <cmath>
+#include <optional>
 
 #include "host/shared_library.h"
 #include "tests/simulator/drivers.h"

@@ -14,7 +14,9 @@ namespace {
 
 template <class Entry>
 Status give_all(const std::vector<Entry>& all, unsigned* count, Entry* entries, Status if_none) {
-  if (std::exchange(*count, all.size()) < all.size()) return Status::insufficient_size;
+  const unsigned room = *count;
+  *count = static_cast<unsigned>(all.size());
+  if (room < all.size()) return Status::insufficient_size;
   std::copy(all.begin(), all.end(), entries);
   return all.empty() ? if_none : Status::success;
 }
