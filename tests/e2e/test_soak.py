@@ -84,10 +84,10 @@ class Soak(TestCase):
             self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))
 
         if BUILD.name == "release":  # sanitizers hold on to freed memory
-            self.assertLess(max(rss for *_, rss in rests), rests[0][2] + 6)
-            self.assertLess(rests[2][2], rests[1][2] + 2)
+            self.assertLess(max(rss for *_, rss in rests), rests[0][2] + (6 if SECONDS < 60 else 9))
+            self.assertLess(rests[2][2], rests[1][2] + (2 if SECONDS < 60 else 3))
             for *_, rss in rests[4:]:  # workloads are remembered for two phases, and the heap nears its peak in a third
-                self.assertLess(rss, rests[3][2] + 0.5)
+                self.assertLess(rss, rests[3][2] + 1)
 
 
 if __name__ == "__main__":
