@@ -21,7 +21,7 @@ gputally_library(workloads
   USES gputally_model)
 gputally_library(engine
   SOURCES account.cpp activity.cpp client_groups.cpp client_times.cpp counter_tracker.cpp energy.cpp
-          books.cpp client_window.cpp idle_power.cpp pace.cpp remainder.cpp shortfall.cpp timeline.cpp vigil.cpp engine.cpp fault_log.cpp lineup.cpp meter.cpp probe_state.cpp
+          books.cpp client_window.cpp idle_power.cpp pace.cpp remainder.cpp shortfall.cpp timeline.cpp vigil.cpp engine.cpp fault_log.cpp lineup.cpp meter.cpp plausibility.cpp probe_state.cpp
           series_table.cpp sleep_gate.cpp source_faults.cpp source_state.cpp source_view.cpp
           supervisor.cpp suspects.cpp windows.cpp
   USES gputally_workloads)

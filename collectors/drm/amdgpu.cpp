@@ -1,6 +1,8 @@
 // https://docs.kernel.org/gpu/amdgpu/thermal.html. The text files come first, because the kernel
 // has normalised their units. pcie_bw is never read: it sleeps for a second.
 
+#include <map>
+
 #include "collectors/drm/amd_link.h"
 #include "collectors/drm/amd_module.h"
 #include "collectors/drm/amd_table.h"
@@ -29,14 +31,20 @@ struct ErrorBlock {
   Sensor counts;
 };
 
+// From the MI300 on, the files are named aca_BLOCK. They win where a block has both.
 std::vector<ErrorBlock> find_error_blocks(const Path& device) {
+  constexpr std::string_view prefix = "aca_";
   constexpr std::string_view suffix = "_err_count";
-  std::vector<ErrorBlock> blocks;
+  std::map<std::string, std::string> files;  // by block
   for (const auto& name : list_names(device / "ras")) {
-    if (!name.ends_with(suffix)) continue;
-    blocks.push_back({name.substr(0, name.size() - suffix.size()),
-                      {device, "ras/" + name, Quantity::memory_errors}});
+    if (name.starts_with(prefix)) files[name.substr(prefix.size())] = name;
+    if (name.ends_with(suffix))
+      files.try_emplace(name.substr(0, name.size() - suffix.size()), name);
   }
+  std::vector<ErrorBlock> blocks;
+  blocks.reserve(files.size());
+  for (const auto& [block, name] : files)
+    blocks.push_back({block, {device, "ras/" + name, Quantity::memory_errors}});
   return blocks;
 }
 

@@ -61,7 +61,8 @@ bool is_gpu(const Card& card) {
                               "evdi", "simple-framebuffer", "simpledrm", "vc4", "vc4-drm"})) {
     return false;
   }
-  if (!card.pci) return is_present(card.device / "devfreq");
+  // Rockchip's own kernel gives its NPU a card and a devfreq node.
+  if (!card.pci) return card.driver != "RKNPU" && is_present(card.device / "devfreq");
   return is_present(card.device / "hwmon") ||
          !list_numbered(card.device / "drm", "renderD").empty();
 }

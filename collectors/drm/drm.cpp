@@ -25,12 +25,6 @@ std::string platform_vendor(const Card& card) {
   return card.compatible.substr(0, card.compatible.find(','));
 }
 
-// Virtual functions report a serial of zeros.
-std::string unique_id(const Card& card) {
-  auto id = read_text(card.device / "unique_id");
-  return parse_integer<std::uint64_t>(id, 16).value_or(0) == 0 ? "" : id;
-}
-
 // Binding the driver again gives new card and hwmon numbers, and hwmon appears after the card.
 std::string instance(const Card& card) {
   return fmt::format("{} {} {} {}", card.driver, card.other_die.native(),
@@ -99,6 +93,14 @@ class DrmSource : public Source {
     return stated.empty() ? names_.model(*card.pci) : stated;
   }
 
+  // The file refuses while the GPU is being reset. Virtual functions report a serial of zeros.
+  std::string unique_id(const Card& card) {
+    const Path file = card.device / "unique_id";
+    std::string& known = unique_ids_[card.name];
+    if (auto id = read_text(file); !id.empty() || !is_present(file)) known = std::move(id);
+    return parse_integer<std::uint64_t>(known, 16).value_or(0) == 0 ? "" : known;
+  }
+
   // A driver that comes with the kernel has no version of its own.
   std::string driver_version(const std::string& driver) const {
     auto own = read_text(roots_.sysfs / "module" / driver / "version");
@@ -107,7 +109,8 @@ class DrmSource : public Source {
 
   Roots roots_;
   PciNames names_;
-  std::shared_ptr<ProcessTable> processes_;  // null when workloads are off
+  std::map<std::string, std::string> unique_ids_;  // by card
+  std::shared_ptr<ProcessTable> processes_;        // null when workloads are off
   std::shared_ptr<Holders> holders_;
 };
 

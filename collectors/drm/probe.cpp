@@ -17,6 +17,7 @@ class CardProbe : public Probe {
  public:
   explicit CardProbe(const Card& card)
       : node_(card.node),
+        is_unbound_(card.pci && card.driver.empty()),
         power_(card.device, usual_autosuspend_delay(card)),
         driver_(make_driver(card)) {
     if (card.pci) pcie_errors_.emplace(card.device);
@@ -30,6 +31,10 @@ class CardProbe : public Probe {
   }
 
   void read(Depth depth, Reading& out) override {
+    if (is_unbound_) {  // radeon leaves its card in sysfs
+      out.lost = "no driver is bound to it";
+      return;
+    }
     Pass pass{out};
     if (depth == Depth::glance && driver_->glance(pass)) return;
     if (depth != Depth::passive) driver_->sample(pass);
@@ -52,6 +57,7 @@ class CardProbe : public Probe {
   }
 
   Path node_;
+  bool is_unbound_;
   RuntimePower power_;
   std::unique_ptr<Driver> driver_;
   std::optional<PcieErrors> pcie_errors_;

@@ -51,6 +51,7 @@ enum class FieldId : unsigned {
   power_capped_ns = 74,
   sync_boost_ns = 76,
   memory_temperature = 82,
+  link_count = 91,
   link_transmitted_kib = 138,
   link_received_kib = 139,
   instant_milliwatts = 186,
@@ -89,7 +90,7 @@ inline constexpr std::uint64_t display_clocks = 0x100;
 }  // namespace reason_bit
 
 inline constexpr std::uint64_t xid_event = 0x8;
-inline constexpr unsigned most_links = 18;
+inline constexpr unsigned usual_links = 18;  // the most before header 13.3
 
 template <class Struct>
 constexpr unsigned versioned(unsigned version) {

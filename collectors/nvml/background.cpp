@@ -38,25 +38,25 @@ class BackgroundProbe : public Probe {
 
  private:
   void inspect_nvlinks(Calls& calls) {
-    const auto links = list_nvlinks(calls);
-    for (const auto& link : links)
-      calls.out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
-
-    constexpr unsigned readings_per_error_check = 5;
+    constexpr unsigned readings_per_check = 5;
     auto& counts = calls.out.counts;
-    if (readings_++ % readings_per_error_check == 0) {
+    if (readings_++ % readings_per_check == 0) {
+      links_ = list_nvlinks(calls);
       const auto others = static_cast<std::ptrdiff_t>(counts.size());
-      inspect_nvlink_errors(calls, links);
+      inspect_nvlink_errors(calls, links_);
       link_errors_.assign(counts.begin() + others, counts.end());
     } else {
       counts.insert(counts.end(), link_errors_.begin(), link_errors_.end());
     }
+    for (const auto& link : links_)
+      calls.out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
   }
 
   std::shared_ptr<Gpu> gpu_;
   CardPower power_;
   std::optional<Processes> processes_;
   unsigned readings_ = 0;
+  std::vector<NvLink> links_;
   std::vector<Fact<double>> link_errors_;
 };
 

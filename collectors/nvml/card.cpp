@@ -1,5 +1,7 @@
 #include "collectors/nvml/card.h"
 
+#include <unistd.h>
+
 #include "host/text.h"
 
 namespace gputally::nvml {
@@ -13,6 +15,7 @@ std::vector<BusCard> find_bus_cards(const Roots& roots) {
     };
     constexpr unsigned display_controller = 3;
     if (hex("vendor") != pci_vendor_nvidia || hex("class") >> 16U != display_controller) continue;
+    if (is_present(device / "physfn")) continue;  // a virtual function, which is part of a GPU
     std::error_code unbound;
     std::string driver =
         std::filesystem::read_symlink(device / "driver", unbound).filename().string();
@@ -26,6 +29,15 @@ std::vector<BusCard> find_bus_cards(const Roots& roots) {
 bool is_hidden_from_us(const Roots& roots, const BusCard& card) {
   const Path gpus = roots.procfs / "driver/nvidia/gpus";
   return card.driver == "nvidia" && is_present(gpus) && !is_present(gpus / card.address);
+}
+
+// access() asks the device cgroup too, and unlike open() does not wake the GPU.
+bool is_node_withheld(const Roots& roots, const std::string& address) {
+  const auto about = read_text(roots.procfs / "driver/nvidia/gpus" / address / "information");
+  const auto minor = parse_integer<unsigned>(find_value(about, "Device Minor", ":").value_or(""));
+  if (!minor) return false;
+  const Path node = roots.devfs / ("nvidia" + std::to_string(*minor));
+  return ::access(node.string().c_str(), R_OK | W_OK) != 0;
 }
 
 CardPower::CardPower(const Roots& roots, const std::string& address)

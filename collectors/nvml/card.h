@@ -17,6 +17,9 @@ std::vector<BusCard> find_bus_cards(const Roots& roots);
 // A container that was given other GPUs sees only theirs in /proc/driver/nvidia.
 bool is_hidden_from_us(const Roots& roots, const BusCard& card);
 
+// Under CDI and Slurm it sees all there, and only /dev/nvidiaN tells which are its own.
+bool is_node_withheld(const Roots& roots, const std::string& address);
+
 // One thread at a time.
 class CardPower {
  public:

@@ -1,10 +1,14 @@
 #include "collectors/nvml/links.h"
 
+#include <algorithm>
+
 namespace gputally::nvml {
 
 std::vector<NvLink> list_nvlinks(Calls& calls) {
+  const auto count = std::clamp<std::uint64_t>(
+      calls.field("NVLink", FieldId::link_count).value_or(0), usual_links, 128);
   std::vector<NvLink> links;
-  for (unsigned number = 0; number < most_links; ++number) {
+  for (unsigned number = 0; number < count; ++number) {
     if (const auto state = calls.get("NVLink", calls.api.nvlink_state, number))
       links.push_back({number, *state != 0});
   }

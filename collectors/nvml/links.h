@@ -12,7 +12,7 @@ struct NvLink {
 
 std::vector<NvLink> list_nvlinks(Calls& calls);
 void inspect_nvlink_traffic(Calls& calls, const std::vector<NvLink>& links);
-// Up to 72 calls.
+// Up to four calls a link.
 void inspect_nvlink_errors(Calls& calls, const std::vector<NvLink>& links);
 
 void inspect_pcie_link(Calls& calls);

@@ -159,12 +159,18 @@ class NvmlSource : public Source {
       if (has_skipped) {
         const std::string& step = gaps[std::min(turn++, gaps.size() - 1)];
         if (!step.empty()) unasked_.emplace(address, step);
-      } else if (Handle device = nullptr;
-                 !gpus_.contains(address) && search.begin_step(address) &&
-                 session.api.by_address(address.c_str(), &device) == Status::no_permission) {
+      } else if (!gpus_.contains(address) && search.begin_step(address) &&
+                 is_denied(session, address)) {
         denied_.push_back(address);
       }
     }
+  }
+
+  bool is_denied(const Session& session, const std::string& address) const {
+    Handle device = nullptr;
+    const Status status = session.api.by_address(address.c_str(), &device);
+    const bool is_unknown = status == Status::not_found || status == Status::gpu_not_found;
+    return status == Status::no_permission || (is_unknown && is_node_withheld(roots_, address));
   }
 
   std::vector<Device> describe_all(const Cards& cards) {

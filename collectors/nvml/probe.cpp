@@ -69,6 +69,7 @@ class MainProbe : public Probe {
     auto identity = read_identity(calls);
     auto connection = std::make_unique<Connection>(std::move(session), calls);
     if (out.lost) return;
+    first_slowdown_ = first_slowdown_field(identity.driver_version);
     if (!identity.model.empty() || !identity.uuid.empty()) out.identity = std::move(identity);
     connection_ = std::move(connection);
     connection_->xids.drain(out);
@@ -85,7 +86,7 @@ class MainProbe : public Probe {
     sample_power(calls);
     calls.judge_silence();
     history_.sample(calls, utilization);
-    sample_throttling(calls);
+    sample_throttling(calls, first_slowdown_);
     sample_performance_state(calls, performance_states_);
     if (depth == Depth::full) inspect(calls, memory);
     if (connection_->gpm) connection_->gpm->sample(calls);
@@ -111,6 +112,7 @@ class MainProbe : public Probe {
   CardPower power_;
   std::unique_ptr<Connection> connection_;
   History history_;
+  std::optional<FieldId> first_slowdown_;
   std::set<std::uint64_t> performance_states_;
 };
 

@@ -30,11 +30,31 @@ bool fetch_growing(Calls& calls, unsigned& count, Fetch fetch) {
 
 bool is_pid(std::uint64_t pid) { return pid > 0 && pid < 1U << 31U; }
 
-std::pair<ListProcesses, std::size_t> choose_list(const Api& api, std::size_t kind) {
-  if (api.processes_v2[kind]) return {api.processes_v2[kind], sizeof(ProcessInfo)};
-  if (api.processes_v3[kind])
-    return {api.processes_v3[kind], api.has_wide_v3 ? 32 : sizeof(ProcessInfo)};
-  return {api.processes_v1[kind], offsetof(ProcessInfo, gpu_instance)};
+struct ProcessList {
+  std::string entries;
+  unsigned count = 0;
+  std::size_t stride = 0;
+};
+
+// Version 2 comes first, since its entries have the same size in every driver.
+std::optional<ProcessList> fetch_list(Calls& calls, std::size_t kind) {
+  const Api& api = calls.api;
+  const std::array<std::pair<ListProcesses, std::size_t>, 3> versions{
+      {{api.processes_v2[kind], sizeof(ProcessInfo)},
+       {api.processes_v3[kind], api.has_wide_v3 ? 32 : sizeof(ProcessInfo)},
+       {api.processes_v1[kind], offsetof(ProcessInfo, gpu_instance)}}};
+  for (const auto& version : versions) {
+    ProcessList list{.stride = version.second};
+    const bool is_listed = fetch_growing(calls, list.count, [&] {
+      // Room for a driver whose entries are wider than it says.
+      list.entries.assign(std::size_t{list.count} * 64, '\0');
+      return calls.run(subject::processes, version.first, calls.device, &list.count,
+                       list.entries.data());
+    });
+    if (is_listed) return list;
+    if (!calls.was_unsupported()) break;
+  }
+  return std::nullopt;
 }
 
 // The wddm collector then has the processes, with exact times and the memory that NVML lacks.
@@ -55,17 +75,11 @@ Processes::Processes(Path procfs)
 bool Processes::list(Calls& calls, Uses& uses) {
   bool any_list = false;
   for (std::size_t kind = 0; kind <= graphics_list; ++kind) {
-    const auto chosen = choose_list(calls.api, kind);
-    const std::size_t stride = chosen.second;
-    std::string entries;
-    unsigned count = 0;
-    const bool listed = fetch_growing(calls, count, [&] {
-      // Room for a driver whose entries are wider than it says.
-      entries.assign(std::size_t{count} * 64, '\0');
-      return calls.run(subject::processes, chosen.first, calls.device, &count, entries.data());
-    });
-    any_list = any_list || listed;
-    for (std::size_t at = 0; listed && at < count * stride; at += stride) {
+    const auto listed = fetch_list(calls, kind);
+    if (!listed) continue;
+    any_list = true;
+    const auto& [entries, count, stride] = *listed;
+    for (std::size_t at = 0; at < count * stride; at += stride) {
       const auto pid = *little_endian(entries, at, 4);
       const auto bytes = *little_endian(entries, at + offsetof(ProcessInfo, bytes), 8);
       const auto slice = stride < sizeof(ProcessInfo)

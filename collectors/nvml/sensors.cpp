@@ -1,5 +1,7 @@
 #include "collectors/nvml/sensors.h"
 
+#include "host/platform.h"
+#include "host/text.h"
 #include "model/vocabulary.h"
 
 namespace gputally::nvml {
@@ -99,13 +101,31 @@ void sample_power(Calls& calls) {
                     {.per_unit = 1e3});
 }
 
-void sample_throttling(Calls& calls) {
+// They came with driver 575 and were renumbered within 580, in 580.82 on Linux and 581 on Windows.
+std::optional<FieldId> first_slowdown_field(std::string_view driver_version) {
+  constexpr FieldId before_renumbering{251};
+  const auto major = parse_integer<unsigned>(take_piece(driver_version, '.')).value_or(0);
+  const auto minor = parse_integer<unsigned>(take_piece(driver_version, '.')).value_or(0);
+  const std::pair version(major, minor);
+  if (major < 575) return std::nullopt;
+  if (version <= std::pair(580U, 65U)) return before_renumbering;
+  if (version >= std::pair(580U, is_windows ? 999U : 82U)) return FieldId::software_thermal_ns;
+  return std::nullopt;  // it could be either
+}
+
+void sample_throttling(Calls& calls, std::optional<FieldId> first_slowdown) {
+  const auto slowdown = [&](FieldId id) {
+    const auto place =
+        static_cast<unsigned>(id) - static_cast<unsigned>(FieldId::software_thermal_ns);
+    return Calls::Field{.id = FieldId{static_cast<unsigned>(first_slowdown.value_or(id)) + place},
+                        .is_unsupported = true};
+  };
   std::array<Calls::Field, 5> times{{{FieldId::power_capped_ns},
-                                     {FieldId::software_thermal_ns},
-                                     {FieldId::hardware_thermal_ns},
-                                     {FieldId::power_brake_ns},
-                                     {FieldId::sync_boost_ns}}};
-  calls.fill(subject::throttling, times);
+                                     {FieldId::sync_boost_ns},
+                                     slowdown(FieldId::software_thermal_ns),
+                                     slowdown(FieldId::hardware_thermal_ns),
+                                     slowdown(FieldId::power_brake_ns)}};
+  calls.fill(subject::throttling, std::span(times).first(first_slowdown ? 5 : 2));
   const auto bits = calls.get<std::uint64_t>(subject::throttling, calls.api.clock_reasons);
   const auto report = [&](std::string_view reason, std::uint64_t mask,
                           std::span<const Calls::Field> fields = {},
@@ -116,10 +136,10 @@ void sample_throttling(Calls& calls) {
   using namespace reason_bit;
   const std::span<const Calls::Field> all(times);
   report(throttle::power, power_cap, all.subspan(0, 1), PerfPolicy::power);
-  report(throttle::thermal, software_thermal | hardware_thermal, all.subspan(1, 2),
+  report(throttle::thermal, software_thermal | hardware_thermal, all.subspan(2, 2),
          PerfPolicy::thermal);
-  report(throttle::brake, power_brake, all.subspan(3, 1));
-  report(throttle::sync, sync_boost, all.subspan(4, 1));
+  report(throttle::brake, power_brake, all.subspan(4, 1));
+  report(throttle::sync, sync_boost, all.subspan(1, 1));
   report(throttle::setting, application_clocks | display_clocks);
   // The general bit is also set with each of the two causes that have a bit of their own.
   const bool is_explained = (bits.value_or(0) & (hardware_thermal | power_brake)) != 0;

@@ -17,11 +17,6 @@ constexpr Metric memory_peak = "gpu_memory_peak_bytes";
 // A little under one tick, since ticks jitter.
 Seconds resolution(Seconds tick_interval) { return 0.8 * std::min(tick_interval, Seconds{1}); }
 
-std::size_t drop_impossible(std::vector<Fact<double>>& facts) {
-  return std::erase_if(facts,
-                       [](const auto& fact) { return !fact.key.metric->range.holds(fact.value); });
-}
-
 void put(std::vector<Fact<double>>& facts, Metric metric, std::optional<double> value) {
   if (value) facts.push_back({{metric, {}}, *value});
 }
@@ -42,8 +37,7 @@ Meter::Meter(Seconds tick_interval, std::size_t max_groups)
 Statement Meter::measure(Reading reading, State state, Instant now,
                          const Circumstances& circumstances) {
   Statement out{.time = now, .state = state};
-  out.dropped =
-      reading.sentinels + drop_impossible(reading.gauges) + drop_impossible(reading.levels);
+  out.dropped = reading.sentinels + plausibility_.sift(reading);
   out.gauges = std::move(reading.gauges);
   out.counts = std::move(reading.counts);
   out.happenings = std::move(reading.happenings);
@@ -149,7 +143,7 @@ void Meter::measure_activity(const Reading& reading, const Step& step, Statement
 void Meter::measure_energy(const Reading& reading, const Step& step, Statement& out) {
   constexpr Metric power = "gpu_power_watts";
   auto result = energy_.advance(step, take_evidence(power, energy_joules, out));
-  if (result.watts && !power->range.holds(*result.watts)) {
+  if (result.watts && !plausibility_.could_draw(*result.watts)) {
     result.watts.reset();
     ++out.dropped;
   }

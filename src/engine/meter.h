@@ -7,6 +7,7 @@
 #include "engine/client_groups.h"
 #include "engine/counter_tracker.h"
 #include "engine/energy.h"
+#include "engine/plausibility.h"
 
 namespace gputally {
 
@@ -44,6 +45,7 @@ class Meter {
   std::optional<Instant> previous_;
   std::map<SeriesKey, CounterSlot> counters_;
   std::map<SeriesKey, LevelSlot> levels_;
+  Plausibility plausibility_;
   Activity activity_;
   Energy energy_;
   ClientGroups groups_;

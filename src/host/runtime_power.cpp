@@ -13,10 +13,9 @@ RuntimePower::RuntimePower(const Path& device, Seconds usual_delay)
 PowerState RuntimePower::read() {
   const auto contents = status_.read();
   const auto status = trim(contents.bytes);
-  if (status == "suspended" || status == "suspending" || status == "resuming" ||
-      status == "error") {
+  if (status == "error") return {.suspended = true, .has_failed = true};
+  if (status == "suspended" || status == "suspending" || status == "resuming")
     return {.suspended = true};
-  }
   if (status == "unsupported" || trim(control_.read().bytes) != "auto") return {};
 
   const auto delay_ms = parse_integer<int>(delay_ms_.read().bytes);

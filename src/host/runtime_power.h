@@ -13,6 +13,7 @@ struct PowerState {
   bool suspended = false;
   // Set where the device suspends once it has been left alone this long.
   std::optional<Seconds> autosuspend_delay;
+  bool has_failed = false;  // to suspend or resume, after which the kernel does not try again
 };
 
 class RuntimePower {

@@ -11,6 +11,7 @@ namespace possible {
 inline constexpr Range any{};
 inline constexpr Range any_sign{-any.max, any.max};
 inline constexpr Range ratio{0, 1};
+inline constexpr Range fan_duty{0, 2};
 inline constexpr Range real_time{0, 1};      // seconds per second
 inline constexpr Range engine_time{0, 128};  // summed over engines
 inline constexpr Range bytes{0, 0x1p46};
@@ -88,8 +89,8 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "Temperature at which the GPU is switched off."},
   {"gpu_temperature_margin_celsius", "gpu", possible::celsius,
    "Degrees left before the nearest thermal limit."},
-  {"gpu_fan_speed_ratio", "gpu,fan", possible::ratio,
-   "Commanded fan duty."},
+  {"gpu_fan_speed_ratio", "gpu,fan", possible::fan_duty,
+   "Commanded fan duty. On NVIDIA it can pass 1."},
   {"gpu_fan_speed_rpm", "gpu,fan", {0, 50000},
    "Fan speed."},
 

@@ -99,6 +99,7 @@ void DirectReader::read_probe(OpenDevice& open, const ReadCall& call, ProbeRead&
     result.depth = result.state == State::awake ? call.depth : Depth::passive;
     reading.gauges.reserve(result.depth == Depth::full ? 48 : 12);
     open.probe->read(result.depth, reading);
+    if (power.has_failed) reading.lost = "it has failed to suspend or resume";
   };
   read_in(open.probe->power_state());
   if (!reading.lost || result.state != State::awake) return;

@@ -15,13 +15,14 @@ struct Gpu : VirtualRuntime {
     out.spot_utilization = spot;
     out.gauge("gpu_utilization_ratio", {}, utilization);
     out.gauge("gpu_power_watts", {}, watts);
+    out.gauge("gpu_power_limit_watts", {}, limit_watts);
     out.gauge("gpu_memory_used_bytes", {"vram"}, vram);
     out.counter("gpu_busy_seconds_total", {}, busy_ms, {.per_unit = 1e3});
     out.counter("gpu_energy_joules_total", {}, joules, {});
     out.level("gpu_throttled_seconds_total", {"power"}, throttled);
   }
 
-  std::optional<double> utilization, watts, vram, throttled;
+  std::optional<double> utilization, watts, limit_watts, vram, throttled;
   std::optional<std::uint64_t> busy_ms, joules;
   bool lost = false;
   bool spot = false;
@@ -51,6 +52,21 @@ TEST_CASE_METHOD(Gpu, "a burst between scrapes shows in totals, and in peaks for
   CHECK(scrape()["gpu_power_peak_watts"] == 210);
   tick(2);
   CHECK(scrape()["gpu_power_peak_watts"] == 10);
+}
+
+TEST_CASE_METHOD(Gpu, "power that the card cannot draw makes no energy, and a burst does") {
+  limit_watts = 35, watts = 100;
+  scrape();
+  tick(2);
+  CHECK(scrape()["gpu_power_watts"] == 100);
+  watts = 588;
+  tick(3);
+  const auto page = scrape();
+  CHECK_FALSE(page.has("gpu_power_watts"));
+  CHECK(page["gpu_power_peak_watts"] == 100);
+  watts = 100;
+  tick();
+  CHECK(scrape()["gpu_energy_joules_total"] == near(200));
 }
 
 TEST_CASE_METHOD(Gpu, "nothing is integrated across a gap, a failure or an unreadable sample") {

@@ -122,4 +122,25 @@ TEST_CASE_METHOD(Radeon, "with the switch hidden, the driver's own link figure i
   CHECK(page.count("gpu_pcie_link_max") == 0);
 }
 
+TEST_CASE_METHOD(Machine, "an MI300's error counts come from its ACA files, and only once") {
+  plug_pci("amdgpu", "1002:74A1",
+           {{"ras/aca_umc", "ue: 1\nce: 20\nde: 3\n"},
+            {"ras/umc_err_count", "ue: 0\nce: 0\n"},
+            {"ras/aca_xgmi_wafl", "ue: 0\nce: 4\nde: 0\n"}});
+  const auto page = start();
+  CHECK(page[R"(gpu_memory_errors_total{severity="correctable"})"] == 20);
+  CHECK(page[R"(gpu_memory_errors_total{severity="deferred"})"] == 3);
+  CHECK(page[R"(gpu_block_errors_total{block="xgmi_wafl",severity="correctable"})"] == 4);
+}
+
+TEST_CASE_METHOD(Machine, "0 degrees are believed only where the other sensors are cold too") {
+  const auto [core, is_believed] =
+      GENERATE(table<std::string, bool>({{"48000\n", false}, {"3000\n", true}}));
+  plug_pci("amdgpu", "1002:7340",
+           {{"hwmon/hwmon0/temp1_input", core},
+            {"hwmon/hwmon0/temp3_input", "0\n"},
+            {"hwmon/hwmon0/temp3_label", "mem\n"}});
+  CHECK(start().has(R"(gpu_temperature_celsius{sensor="memory"})") == is_believed);
+}
+
 }  // namespace gputally::test

@@ -21,7 +21,37 @@ TEST_CASE_METHOD(Machine, "connectors, display chips and partitions are no GPUs"
   plug("platform/amdgpu_xcp_0", "DRIVER=amdgpu\n", {});
   plug("platform/simple-framebuffer.0", "DRIVER=simple-framebuffer\n", {});
   plug("platform/display-subsystem", "DRIVER=rockchip-drm\n", {});
+  plug("platform/fdab0000.npu", "DRIVER=RKNPU\n",
+       {{"devfreq/fdab0000.npu/load", "100@1000000000Hz\n"}});
   CHECK(start(true).count("gpu_up") == 1);
+}
+
+TEST_CASE_METHOD(Machine, "a card that its driver has left behind is down") {
+  plug("pci0000:00/0000:03:00.0", "PCI_ID=1002:5159\nPCI_SLOT_NAME=0000:03:00.0\n",
+       {{"drm/renderD128/dev", "226:128\n"}});
+  CHECK(start()["gpu_up"] == 0);
+}
+
+TEST_CASE_METHOD(Machine, "a card that has failed to resume is down, and not idle") {
+  plug_pci("amdgpu", "1002:73BF",
+           {{"gpu_busy_percent", "0\n"}, {"power/runtime_status", "error\n"}});
+  start();
+  tick(5);
+  CHECK(scrape()["gpu_up"] == 0);
+  CHECK_FALSE(scrape().has("gpu_idle_seconds_total"));
+  set({{"power/runtime_status", "active\n"}});
+  tick(2);
+  CHECK(scrape()["gpu_up"] == 1);
+}
+
+TEST_CASE_METHOD(Machine, "the serial number stays while its file cannot be read") {
+  plug_pci("amdgpu", "1002:73BF", {{"unique_id", "00ab\n"}});
+  Search search;
+  const auto source = drm::collector().make(context());
+  CHECK(source->discover(search).devices.at(0).identity.uuid == "00ab");
+  tree.remove(device / "unique_id");
+  set({{"unique_id/which reads as an error", ""}});
+  CHECK(source->discover(search).devices.at(0).identity.uuid == "00ab");
 }
 
 TEST_CASE_METHOD(Machine, "a driver we have never met gives what hwmon has") {

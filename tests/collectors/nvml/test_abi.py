@@ -42,7 +42,7 @@ ENUMERATIONS = {
     "RetirementCause": "NVML_PAGE_RETIREMENT_CAUSE_ MULTIPLE_SINGLE_BIT_ECC_ERRORS DOUBLE_BIT_ECC_ERROR",
     "PcieDirection": "NVML_PCIE_UTIL_ TX_BYTES RX_BYTES",
     "LinkError": "NVML_NVLINK_ERROR_DL_ REPLAY RECOVERY CRC_FLIT CRC_DATA",
-    "FieldId": "NVML_FI_DEV_ PERF_POLICY_POWER PERF_POLICY_SYNC_BOOST MEMORY_TEMP NVLINK_THROUGHPUT_DATA_TX "
+    "FieldId": "NVML_FI_DEV_ PERF_POLICY_POWER PERF_POLICY_SYNC_BOOST MEMORY_TEMP NVLINK_LINK_COUNT NVLINK_THROUGHPUT_DATA_TX "
                "NVLINK_THROUGHPUT_DATA_RX POWER_INSTANT NVLINK_COUNT_XMIT_BYTES NVLINK_COUNT_RCV_BYTES "
                "NVLINK_COUNT_RCV_ERRORS NVLINK_COUNT_LINK_RECOVERY_EVENTS GET_GPU_RECOVERY_ACTION "
                "CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN "
@@ -59,7 +59,7 @@ CONSTANTS = {
     "reason_bit::hardware_thermal": "nvmlClocksThrottleReasonHwThermalSlowdown",
     "reason_bit::power_brake": "nvmlClocksThrottleReasonHwPowerBrakeSlowdown",
     "reason_bit::display_clocks": "nvmlClocksEventReasonDisplayClockSetting",
-    "xid_event": "nvmlEventTypeXidCriticalError", "most_links": "NVML_NVLINK_MAX_LINKS",
+    "xid_event": "nvmlEventTypeXidCriticalError", "usual_links": "NVML_NVLINK_MAX_LINKS",
     "versioned<MemoryV2>(2)": "nvmlMemory_v2", "versioned<TemperatureV1>(1)": "nvmlTemperature_v1",
     "versioned<MarginV1>(1)": "nvmlMarginTemperature_v1", "versioned<FanSpeedV1>(1)": "nvmlFanSpeedInfo_v1",
     "offsetof(ProcessInfo, gpu_instance)": "sizeof(nvmlProcessInfo_v1_t)",

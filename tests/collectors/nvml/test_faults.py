@@ -77,6 +77,29 @@ class Faults(TestCase):
         self.assertEqual([(s.labels["address"], s.labels["cause"]) for s in page.find("gputally_foreign_gpu_info")],
                          [(address(3), "passed_through"), (address(4), "not_permitted"), (address(5), "not_permitted")])
 
+    def test_a_job_that_was_given_one_gpu_reports_only_a_broken_one_as_down(self):
+        """As under Slurm and CDI, where /proc lists every GPU. The second has its node, and the third has none."""
+        machine = NvidiaMachine(self.folder)
+        for gpu in range(3):
+            machine.plug(gpu)
+            write(self.folder / "proc/driver/nvidia/gpus" / address(gpu) / "information", f"Model: \t\t NVIDIA H100\nDevice Minor: \t {7 - gpu}")
+            machine.set({f"system.Index.{address(gpu)}": "error 6" if gpu else 0})
+        for minor in (7, 6):
+            write(self.folder / f"dev/nvidia{minor}", "")
+        with machine.exporter(f"--path.devfs={self.folder}/dev") as exporter:
+            page = exporter.scrape_when(lambda p: p.find("gputally_foreign_gpu_info"))
+        self.assertEqual(page.values("gpu_up", "gpu"), {address(0): 1, address(1): 0})
+        self.assertEqual(page.values("gputally_foreign_gpu_info", "address", cause="not_permitted"), {address(2): 1})
+
+    def test_virtual_functions_are_no_gpus(self):
+        machine = NvidiaMachine(self.folder)
+        whole = machine.plug(0)
+        for function in range(1, 33):
+            (machine.plug(function) / "physfn").symlink_to(whole)
+        with machine.exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.find("gpu_power_watts"))
+        self.assertEqual((page.values("gpu_up", "gpu"), page.find("gputally_foreign_gpu_info")), ({address(0): 1}, []))
+
     def test_on_a_laptop_nvml_is_released_and_a_sleeping_gpu_is_not_woken(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {"UtilizationRates": "0 0", "Samples.1": 0, "EncoderUtilization": 0})
         device = machine.plug(0, files={"power/control": "auto", "power/runtime_status": "suspended"})

@@ -26,6 +26,12 @@ class Processes(NvmlCase):
             assert_rate(100, "gpu_process_estimated_energy_joules_total", trails=TRAILING, workload_namespace=team)
         self.assertEqual([s.name for s in page.samples if "workload_pod" in s.labels and "gpu_process_" not in s.name], [])
 
+    def test_a_library_that_answers_only_the_third_version_of_the_lists(self):
+        machine = self.machine({"Compute": "1 10 0 2 20 0"})
+        machine.set({"system.OnlyV3Lists": 1})
+        with machine.exporter() as exporter:
+            self.assertEqual(exporter.scrape_when(lambda p: p.find(MEMORY)).values(MEMORY, "process"), {"red": 10, "green": 20})
+
     def test_lists_are_merged_and_an_idle_holder_shows(self):
         machine = self.machine({"Compute": "1 100 3 1 50 4 0 9 0", "Graphics": f"1 100 3 2 {2**64 - 1} 0", "MPSCompute": "3 7 0 99 5 0",
                                 "ProcessUtilization": "2 30 10 0 3 4000000 0 0"})

@@ -27,6 +27,24 @@ class Values(NvmlCase):
         assert_rate(40 * MIB, "gpu_pcie_transmitted_bytes_total", trails=TRAILING)
         assert_rate(1024_000, "gpu_link_received_bytes_total", link="17")
 
+    def test_each_driver_is_asked_for_its_own_throttle_fields(self):
+        """Elsewhere the same numbers are settings of power smoothing, which stand still."""
+        for version, first in (("570.86.15", None), ("575.57.08", 251), ("580.65.06", 251), ("580.82.07", 269), ("595.80", 269)):
+            fields = {f"Field.{number}.0": 1 for number in (251, 252, 253, 269, 270, 271)}
+            fields |= {f"Field.{first}.0": "rate 500000000", f"Field.{first + 2}.0": "rate 250000000"} if first else {}
+            machine = NvidiaMachine(self.folder / version, 1, H100 | fields | {"CurrentClocksEventReasons": 0x20 | 0x80})
+            machine.set({"system.DriverVersion": version})
+            with self.subTest(version), machine.exporter() as exporter:
+                assert_rate = self.watch(exporter, seconds=2)
+                assert_rate(0.5 if first else 1, "gpu_throttled_seconds_total", reason="thermal")
+                assert_rate(0.25 if first else 1, "gpu_throttled_seconds_total", reason="brake")
+
+    def test_36_links_and_a_fan_past_its_nominal_speed(self):
+        links = {f"NvLinkState.{link}": 1 for link in range(36)}
+        with NvidiaMachine(self.folder, 1, H100 | links | {"Field.91.0": 36, "FanSpeed": 150}).exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.find("gpu_link_up"))
+        self.assertEqual((len(page.find("gpu_link_up")), page.value("gpu_fan_speed_ratio")), (36, 1.5))
+
     def test_bursts_between_ticks_count_and_a_dry_history_falls_back_to_ticks(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {"UtilizationRates": "0 0", "Samples.1": "90 0 0"})
         with machine.exporter() as exporter:

@@ -95,6 +95,9 @@ Status give_processes(const Answer& answer, unsigned* count, char* entries, std:
   return Status::success;
 }
 
+// As NVIDIA's own mock does.
+bool refuses_v2() { return ask("system", "OnlyV3Lists").status == Status::success; }
+
 std::size_t v3_stride() { return ask("system", "WideV3").status == Status::success ? 32 : 24; }
 
 struct GpmState {
@@ -117,8 +120,8 @@ Status take_gpm(Handle device, const std::string& function, GpmState* sample) {
 #define GETTER_OF_TWO(name) Status nvmlDeviceGet##name(Handle d, unsigned a, unsigned b, U64* v) { return give(call(d, #name, a, b), v); }
 #define TWO_VALUES(name) Status nvmlDeviceGet##name(Handle d, unsigned* v, unsigned* w) { return give(call(d, #name), v, w); }
 #define PROCESS_LISTS(kind) \
-  Status nvmlDeviceGet##kind##RunningProcesses(Handle d, unsigned* n, char* p) { return give_processes(call(d, #kind), n, p, 16); } \
-  Status nvmlDeviceGet##kind##RunningProcesses_v2(Handle d, unsigned* n, char* p) { return give_processes(call(d, #kind), n, p, 24); } \
+  Status nvmlDeviceGet##kind##RunningProcesses(Handle d, unsigned* n, char* p) { return refuses_v2() ? Status::not_supported : give_processes(call(d, #kind), n, p, 16); } \
+  Status nvmlDeviceGet##kind##RunningProcesses_v2(Handle d, unsigned* n, char* p) { return refuses_v2() ? Status::not_supported : give_processes(call(d, #kind), n, p, 24); } \
   Status nvmlDeviceGet##kind##RunningProcesses_v3(Handle d, unsigned* n, char* p) { return give_processes(call(d, #kind), n, p, v3_stride()); }
 
 extern "C" {
