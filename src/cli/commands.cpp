@@ -29,7 +29,7 @@ constexpr Seconds longest_task{60};
 
 // Running destructors under a stuck thread is not safe, and waiting for it may take for ever.
 void stop_or_exit(
-    Runtime& runtime, const std::function<void()>& stop_rest = [] {}) {
+    Runtime& runtime, const std::function<void()>& stop_rest = [] {}) try {
   auto stopped = std::async(std::launch::async, [&] {
     name_this_thread("stop");
     const bool all_ended = runtime.stop(longest_stop);
@@ -39,6 +39,8 @@ void stop_or_exit(
   if (stopped.wait_for(longest_stop) != std::future_status::ready || !stopped.get()) {
     exit_now(EXIT_SUCCESS);
   }
+} catch (const std::system_error&) {  // a limit on tasks
+  exit_now(EXIT_SUCCESS);
 }
 
 void serve(const Options& options, const Collectors& collectors) {

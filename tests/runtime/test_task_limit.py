@@ -16,21 +16,22 @@ class TaskLimit(TestCase):
         with Exporter(f"--path.sysfs={self.folder}/sys", "--sample.interval=100ms", environment=environment) as exporter:
             exporter.scrape_when(lambda page: len(page.find("gpu_power_watts")) == 8)
             at_limit.touch()
-            cards += [Card(self.folder / "sys", number) for number in range(8, 16)]
-            exporter.scrape_when(lambda page: len(page.find("gpu_power_watts")) == 16)
-            for card in cards[::2]:
-                card.hang("gpu_busy_percent")  # each needs a thread
+            cards += [Card(self.folder / "sys", number) for number in range(8, 32)]
+            exporter.scrape_when(lambda page: len(page.find("gpu_power_watts")) == 32)
+            for card in cards[4:]:
+                card.hang("gpu_busy_percent")  # each needs a thread, and eight cards cannot have left so many
             time.sleep(3)
             self.assertGreater(at_limit.stat().st_size, 0, "no thread was refused")
-            for card in cards[::2]:
+            for card in cards[4:]:
                 card.resume("gpu_busy_percent", 0)
             at_limit.unlink()
-            exporter.scrape_when(lambda page: len(page.find("gpu_power_watts")) == 16)
+            exporter.scrape_when(lambda page: len(page.find("gpu_power_watts")) == 32)
             time.sleep(0.5)
             start, before = time.monotonic(), exporter.scrape().values("gpu_energy_joules_total", "gpu")
             time.sleep(3)
             after = exporter.scrape().values("gpu_energy_joules_total", "gpu")
             most = WATTS * (time.monotonic() - start + 0.25)  # a scrape may share a reading that is this old
+            at_limit.touch()  # it stops cleanly there too
         for card in cards:
             self.assertTrue(WATTS * 2.5 < after[card.address] - before[card.address] < most, card.address)
 
