@@ -90,6 +90,8 @@ class Running(ReleaseCase):
     def test_on_glibc_2_17_and_nothing_else(self):
         shutil.copytree(sysroot("x86_64") / "lib64", self.folder / "root/lib64", symlinks=True,
                         ignore=lambda _, names: [name for name in names if not (GLIBC.fullmatch(name) or name.endswith("-2.17.so"))])
+        for empty in ("sys", "var/log"):  # the example settings name them
+            (self.folder / "root" / empty).mkdir(parents=True)
         self.assertIn("version 2.17", call("chroot", self.folder / "root", "/lib64/libc.so.6"))
         self.assert_passes_in(self.folder / "root")
 
