@@ -50,19 +50,19 @@ std::optional<Card> describe(const Roots& roots, const Path& node) {
   return card;
 }
 
-// Display controllers and virtual adapters have DRM cards too.
+// Display controllers, virtual adapters and Rockchip's NPU have DRM cards too.
 bool is_gpu(const Card& card) {
   if (card.name.starts_with("amdgpu_xcp")) return false;  // a partition of an Instinct GPU
   if (is_one_of(card.driver, {"amdgpu", "radeon", "i915", "xe", "nouveau", "nvidia", "panfrost",
                               "panthor", "lima", "v3d", "etnaviv", "asahi", "powervr"})) {
     return true;
   }
-  if (is_one_of(card.driver, {"ast", "mgag200", "qxl", "virtio-pci", "virtio_gpu", "vmwgfx", "vkms",
-                              "evdi", "simple-framebuffer", "simpledrm", "vc4", "vc4-drm"})) {
+  if (is_one_of(card.driver,
+                {"ast", "mgag200", "qxl", "virtio-pci", "virtio_gpu", "vmwgfx", "vkms", "evdi",
+                 "simple-framebuffer", "simpledrm", "vc4", "vc4-drm", "RKNPU"})) {
     return false;
   }
-  // Rockchip's own kernel gives its NPU a card and a devfreq node.
-  if (!card.pci) return card.driver != "RKNPU" && is_present(card.device / "devfreq");
+  if (!card.pci) return is_present(card.device / "devfreq");
   return is_present(card.device / "hwmon") ||
          !list_numbered(card.device / "drm", "renderD").empty();
 }
