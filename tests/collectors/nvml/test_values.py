@@ -35,7 +35,7 @@ class Values(NvmlCase):
             machine = NvidiaMachine(self.folder / version, 1, H100 | fields | {"CurrentClocksEventReasons": 0x20 | 0x80})
             machine.set({"system.DriverVersion": version})
             with self.subTest(version), machine.exporter() as exporter:
-                assert_rate = self.watch(exporter, seconds=2)
+                assert_rate = self.watch(exporter, seconds=1)
                 assert_rate(0.5 if first else 1, "gpu_throttled_seconds_total", reason="thermal")
                 assert_rate(0.25 if first else 1, "gpu_throttled_seconds_total", reason="brake")
 
