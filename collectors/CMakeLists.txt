@@ -13,8 +13,8 @@ gputally_library(xcode SELDOM_RUN
   USES gputally_collector)
 
 gputally_library(nvml
-  SOURCES background.cpp calls.cpp card.cpp gpm.cpp health.cpp history.cpp library.cpp links.cpp
-          mig.cpp nvml.cpp probe.cpp processes.cpp sensors.cpp xid.cpp
+  SOURCES background.cpp board.cpp calls.cpp card.cpp fabric.cpp gpm.cpp health.cpp history.cpp host_links.cpp
+          library.cpp mig.cpp nvlinks.cpp nvml.cpp probe.cpp processes.cpp sensors.cpp throttling.cpp xid.cpp
   USES gputally_collector)
 gputally_library(wddm SELDOM_RUN
   SOURCES adl.cpp adl_sensors.cpp d3dkmt.cpp instances.cpp pdh.cpp usage.cpp wddm.cpp
@@ -37,9 +37,10 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()
 endif()
 gputally_library(drm
-  SOURCES amd_link.cpp amd_module.cpp amd_table.cpp amdgpu.cpp card.cpp devfreq.cpp dpm_table.cpp drm.cpp gpu_metrics.cpp
-          hwmon.cpp intel.cpp intel_gt.cpp intel_memory.cpp intel_pmu.cpp pcie.cpp perf_event.cpp
-          client_probe.cpp fdinfo.cpp holders.cpp kfd.cpp plain.cpp probe.cpp sensor.cpp xe_busy.cpp
+  SOURCES amd_errors.cpp amd_link.cpp amd_module.cpp amd_partitions.cpp amd_table.cpp amdgpu.cpp card.cpp
+          client_probe.cpp devfreq.cpp dpm_table.cpp drm.cpp fdinfo.cpp gpu_metrics.cpp holders.cpp hwmon.cpp
+          intel.cpp intel_busy.cpp intel_gt.cpp intel_memory.cpp intel_pmu.cpp jetson_rails.cpp kfd.cpp npu.cpp
+          pcie.cpp perf_event.cpp plain.cpp probe.cpp rocm_clients.cpp sensor.cpp tenstorrent.cpp
   USES gputally_collector)
 
 add_library(gputally_gl_queries STATIC intel_gl/queries.cpp intel_gl/query_ring.cpp intel_gl/totals.cpp)

@@ -12,7 +12,7 @@ gputally_library(host
   SOURCES file.cpp held_file.cpp pci_names.cpp runtime_power.cpp text.cpp ${host_${CMAKE_SYSTEM_NAME}}
   USES Threads::Threads fmt::fmt ${CMAKE_DL_LIBS})
 gputally_library(model
-  SOURCES labels.cpp missing.cpp reading.cpp trend.cpp view.cpp workload.cpp
+  SOURCES labels.cpp missing.cpp reading.cpp slow_facts.cpp trend.cpp view.cpp workload.cpp
   USES gputally_host)
 gputally_library(flags SELDOM_RUN SOURCES duration.cpp flags.cpp USES gputally_host)
 gputally_library(workloads

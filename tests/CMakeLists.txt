@@ -99,7 +99,7 @@ target_link_libraries(fake_intel_kernel PUBLIC test_support)
 target_link_options(fake_intel_kernel INTERFACE LINKER:--wrap=ioctl,--wrap=syscall)
 unit_tests(collectors/drm
   SOURCES amdgpu_test.cpp card_test.cpp clients_test.cpp devfreq_test.cpp gpu_metrics_test.cpp intel_test.cpp
-          probe_test.cpp
+          npu_test.cpp probe_test.cpp rocm_test.cpp
   USES gputally_drm fake_intel_kernel)
 python_tests(collectors/drm captures fdinfo_samples table_layouts)
 
@@ -128,7 +128,7 @@ foreach(symbols IN ITEMS all bare driver418 driver535)
 endforeach()
 add_library(fake_cuda MODULE fakes/cuda.cpp)
 target_link_libraries(fake_cuda PRIVATE gputally_language)
-python_tests(collectors/nvml abi captures faults processes values)
+python_tests(collectors/nvml abi captures faults processes servers values)
 python_tests(helper crashes hangs lifetime long_line)
 python_tests(hardware apple_check nvidia_check)
 

@@ -20,15 +20,15 @@ void pair_dies(std::vector<Card>& cards) {
   }
   for (const auto& [serial, dies] : by_serial) {
     if (dies.size() != 2) continue;
-    dies[0]->other_die = dies[1]->device;
-    dies[1]->other_die = dies[0]->device;
+    dies[0]->neighbour = dies[1]->device;
+    dies[1]->neighbour = dies[0]->device;
   }
 }
 
 Module::Module(const Card& card)
-    : is_paired_(!card.other_die.empty()),
-      other_busy_(card.other_die, "gpu_busy_percent", Quantity::power),
-      other_power_(Hwmon(is_paired_ ? card.other_die : card.device, std::nullopt)) {}
+    : is_paired_(!card.neighbour.empty()),
+      other_busy_(card.neighbour, "gpu_busy_percent", Quantity::power),
+      other_power_(Hwmon(is_paired_ ? card.neighbour : card.device, std::nullopt)) {}
 
 // Each die has half of the idle power, and of the rest as much as it has of the load.
 std::optional<double> Module::share_power(std::optional<double> watts,

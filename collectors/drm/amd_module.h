@@ -9,7 +9,7 @@ namespace gputally::drm {
 
 bool is_die_of_module(const Card& card);
 
-// Sets `other_die` for each two that have one serial number.
+// Sets `neighbour` for each two that have one serial number.
 void pair_dies(std::vector<Card>& cards);
 
 class Module {

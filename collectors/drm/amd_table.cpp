@@ -69,10 +69,9 @@ std::optional<double> table_core_hertz(const GpuMetrics& table) {
 void report_video_engines(const GpuMetrics& table, Reading& out) {
   double percent = 0;
   int engines = 0;
-  for (std::size_t i = 0; i < table.elements(Field::video_activity); ++i) {
-    const auto activity = table.raw(Field::video_activity, i);
-    if (!activity || *activity > 100) continue;
-    percent += static_cast<double>(*activity);
+  for (const auto activity : table.values(Field::video_activity)) {
+    if (activity > 100) continue;
+    percent += static_cast<double>(activity);
     ++engines;
   }
   if (engines == 0) return;

@@ -1,10 +1,10 @@
 // https://docs.kernel.org/gpu/amdgpu/thermal.html. The text files come first, because the kernel
 // has normalised their units. pcie_bw is never read: it sleeps for a second.
 
-#include <map>
-
+#include "collectors/drm/amd_errors.h"
 #include "collectors/drm/amd_link.h"
 #include "collectors/drm/amd_module.h"
+#include "collectors/drm/amd_partitions.h"
 #include "collectors/drm/amd_table.h"
 #include "collectors/drm/dpm_table.h"
 #include "collectors/drm/driver.h"
@@ -26,28 +26,6 @@ Pool find_pool(std::string_view name, const Path& device, const std::string& ste
           {{device, stem + "_total", Quantity::memory}, 1, possible::size}};
 }
 
-struct ErrorBlock {
-  std::string name;
-  Sensor counts;
-};
-
-// From the MI300 on, the files are named aca_BLOCK. They win where a block has both.
-std::vector<ErrorBlock> find_error_blocks(const Path& device) {
-  constexpr std::string_view prefix = "aca_";
-  constexpr std::string_view suffix = "_err_count";
-  std::map<std::string, std::string> files;  // by block
-  for (const auto& name : list_names(device / "ras")) {
-    if (name.starts_with(prefix)) files[name.substr(prefix.size())] = name;
-    if (name.ends_with(suffix))
-      files.try_emplace(name.substr(0, name.size() - suffix.size()), name);
-  }
-  std::vector<ErrorBlock> blocks;
-  blocks.reserve(files.size());
-  for (const auto& [block, name] : files)
-    blocks.push_back({block, {device, "ras/" + name, Quantity::memory_errors}});
-  return blocks;
-}
-
 class Amdgpu : public Driver {
  public:
   explicit Amdgpu(const Card& card)
@@ -65,9 +43,10 @@ class Amdgpu : public Driver {
         memory_levels_(card.device, "pp_dpm_mclk", Quantity::clocks),
         replays_(card.device, "pcie_replay_count", Quantity::other),
         link_(card),
-        error_blocks_(find_error_blocks(card.device)) {
+        errors_(card.device) {
     limits_.push_back(hwmon_.file("power1_cap", Quantity::other));
     if (is_die_of_module(card)) module_.emplace(card);
+    if (Partitions::suits(card)) partitions_.emplace(card);
   }
 
   void peek(Pass& pass) override {
@@ -78,7 +57,8 @@ class Amdgpu : public Driver {
   }
 
   bool glance(Pass& pass) override {
-    if (table_ && table_->raw(Field::energy) > 0U) return false;
+    const bool needs_table = table_ && (table_->raw(Field::energy) > 0U || partitions_);
+    if (needs_table || busy_.is_unsupported() || power_.is_unsupported()) return false;
     Reading aside{.time = pass.out.time};  // a whole sample says what is wrong
     Pass attempt{aside};
     const auto utilization = busy_.divided(attempt, 100);
@@ -103,6 +83,7 @@ class Amdgpu : public Driver {
       out.level("gpu_engine_busy_seconds_total", {engine::video}, video);
       out.gauge("gpu_engine_capacity", {engine::video}, 1);
     }
+    if (partitions_) partitions_->sample(table_, out);
     if (!table_) return;
     if (video_busy_.is_unsupported()) report_video_engines(*table_, out);
     if (const auto energy = table_->raw(Field::energy); energy > 0U && !module_) {
@@ -132,6 +113,8 @@ class Amdgpu : public Driver {
   void report_load(std::optional<double> utilization, std::optional<double> watts, Pass& pass) {
     pass.out.has_brief_gauges = true;
     pass.out.spot_utilization = table_file_.is_unsupported();  // Vega 10 and older
+    // An idle card can round down to 0 W, but an APU's figure includes its running CPU.
+    if (watts > 0 || (table_ && table_->is_apu())) pass.out.least_watts = 0.25;
     pass.out.gauge("gpu_utilization_ratio", {}, utilization);
     pass.out.gauge("gpu_power_watts", {},
                    module_ ? module_->share_power(watts, utilization, pass) : watts);
@@ -159,21 +142,7 @@ class Amdgpu : public Driver {
                    or_table(replays_.count(pass), replays_, [](const GpuMetrics& table) {
                      return table.raw(Field::pcie_replays);
                    }));
-    for (auto& [block, file] : error_blocks_) {
-      const auto text = file.bytes(pass).value_or("");
-      for (const auto& [row, kind] : {std::pair{"ce", severity::correctable},
-                                      {"ue", severity::uncorrectable},
-                                      {"de", severity::deferred}}) {
-        const auto value = find_value(text, row, ":");
-        const auto count =
-            value ? file.checked(pass, parse_integer<std::uint64_t>(*value)) : std::nullopt;
-        if (block == "umc") {
-          pass.out.count("gpu_memory_errors_total", {kind}, count);
-        } else {
-          pass.out.count("gpu_block_errors_total", {block, kind}, count);
-        }
-      }
-    }
+    errors_.inspect(pass);
   }
 
   Hwmon hwmon_;
@@ -192,7 +161,8 @@ class Amdgpu : public Driver {
   Sensor memory_levels_;
   Sensor replays_;
   AmdLink link_;
-  std::vector<ErrorBlock> error_blocks_;
+  AmdErrors errors_;
+  std::optional<Partitions> partitions_;
 };
 
 }  // namespace

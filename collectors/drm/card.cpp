@@ -1,6 +1,7 @@
 #include "collectors/drm/card.h"
 
 #include <algorithm>
+#include <map>
 
 #include "host/text.h"
 
@@ -32,10 +33,11 @@ PciId read_pci_id(const Path& device, std::string_view uevent) {
 }
 
 // uevent says it all; the links and id files keep a GPU known when it is unreadable.
-std::optional<Card> describe(const Roots& roots, const Path& node) {
-  Card card{.roots = roots, .device = real_path(node / "device"), .node = node};
+std::optional<Card> describe(const Roots& roots, const Path& node, const char* link = "device") {
+  Card card{.roots = roots, .device = real_path(node / link), .node = node};
   if (card.device.empty()) return std::nullopt;
   card.nodes = list_names(card.device / "drm");
+  if (card.nodes.empty()) card.nodes = list_names(card.device / "accel");
   const auto uevent = read_text(card.device / "uevent");
   card.driver = find_value(uevent, "DRIVER", "=").value_or("");
   if (card.driver.empty()) card.driver = real_path(card.device / "driver").filename().string();
@@ -46,11 +48,17 @@ std::optional<Card> describe(const Roots& roots, const Path& node) {
   if (is_pci_address(card.name)) {
     card.name = to_lower(card.name);
     card.pci = read_pci_id(card.device, uevent);
+    card.virtual_functions =
+        parse_integer<unsigned>(read_text(card.device / "sriov_numvfs")).value_or(0);
+  } else if (const auto names = list_names(card.device / "devfreq"); !names.empty()) {
+    card.devfreq = card.device / "devfreq" / names.front();
   }
+  if (is_one_of(card.driver, {"intel_vpu", "amdxdna", "RKNPU", "tenstorrent"}))
+    card.kind = Kind::npu;
   return card;
 }
 
-// Display controllers, virtual adapters and Rockchip's NPU have DRM cards too.
+// Display controllers and virtual adapters have DRM cards too.
 bool is_gpu(const Card& card) {
   if (card.name.starts_with("amdgpu_xcp")) return false;  // a partition of an Instinct GPU
   if (is_one_of(card.driver, {"amdgpu", "radeon", "i915", "xe", "nouveau", "nvidia", "panfrost",
@@ -59,7 +67,7 @@ bool is_gpu(const Card& card) {
   }
   if (is_one_of(card.driver,
                 {"ast", "mgag200", "qxl", "virtio-pci", "virtio_gpu", "vmwgfx", "vkms", "evdi",
-                 "simple-framebuffer", "simpledrm", "vc4", "vc4-drm", "RKNPU"})) {
+                 "simple-framebuffer", "simpledrm", "vc4", "vc4-drm"})) {
     return false;
   }
   if (!card.pci) return is_present(card.device / "devfreq");
@@ -73,36 +81,70 @@ bool is_gpu_node(const Path& devfreq) {
                    {"gpu", "gp10b", "gv11b", "ga10b", "gb10b"});
 }
 
+std::optional<Card> describe_devfreq(const Roots& roots, const Path& node) {
+  // Thor's GPU is on PCI, and has a child device for each clock.
+  const bool is_thor = node.filename() == "gpu-gpc-0";
+  auto card = describe(roots, node, is_thor ? "device/.." : "device");
+  if (!card || !(is_thor || card->kind == Kind::npu || is_gpu_node(node))) return std::nullopt;
+  card->devfreq = node;
+  return card;
+}
+
+// A virtual function is a share of its card. Where the card's own driver is not one of ours, its
+// first function stands for it.
+void fold_virtual_functions(std::vector<Card>& cards) {
+  std::map<Path, Card*> by_device;
+  for (Card& card : cards) by_device[card.device] = &card;
+  for (Card& card : cards) {
+    const Path physical = card.pci ? real_path(card.device / "physfn") : Path{};
+    if (physical.empty()) continue;
+    Card& whole = *by_device.try_emplace(physical, &card).first->second;
+    if (&whole == &card) continue;
+    whole.nodes.insert(whole.nodes.end(), card.nodes.begin(), card.nodes.end());
+    whole.functions.push_back(std::exchange(card.name, {}));
+  }
+  std::erase_if(cards, [](const Card& card) { return card.name.empty(); });
+}
+
 }  // namespace
+
+bool Card::has_address(std::string_view address) const {
+  return address == name || std::find(functions.begin(), functions.end(), address) != functions.end();
+}
 
 std::vector<Card> find_cards(const Roots& roots) {
   std::vector<Card> cards;
   const auto add = [&](Card card) {
-    const auto same = [&](const Card& other) { return other.name == card.name; };
-    if (std::none_of(cards.begin(), cards.end(), same)) cards.push_back(std::move(card));
+    const auto same = std::find_if(cards.begin(), cards.end(),
+                                   [&](const Card& other) { return other.name == card.name; });
+    if (same == cards.end()) return cards.push_back(std::move(card));
+    if (same->devfreq.empty()) same->devfreq = card.devfreq;
   };
-  for (const auto& name : list_class(roots.sysfs / "class/drm")) {
-    const auto number = number_between(name, "card");
-    auto card = number ? describe(roots, roots.sysfs / "class/drm" / name) : std::nullopt;
-    if (!card || !is_gpu(*card)) continue;
-    card->number = number;
-    add(std::move(*card));
+  for (const auto& [group, prefix] :
+       {std::pair{"drm", "card"}, {"accel", "accel"}, {"tenstorrent", "tenstorrent!"}}) {
+    const Path folder = roots.sysfs / "class" / group;
+    for (const auto& name : list_class(folder)) {
+      const auto number = number_between(name, prefix);
+      auto card = number ? describe(roots, folder / name) : std::nullopt;
+      if (!card || !(card->kind == Kind::npu || (name.starts_with("card") && is_gpu(*card))))
+        continue;
+      card->number = number;
+      add(std::move(*card));
+    }
   }
   for (const auto& name : list_class(roots.sysfs / "class/devfreq")) {
-    const Path node = roots.sysfs / "class/devfreq" / name;
-    if (auto card = is_gpu_node(node) ? describe(roots, node) : std::nullopt) add(std::move(*card));
+    if (auto card = describe_devfreq(roots, roots.sysfs / "class/devfreq" / name))
+      add(std::move(*card));
   }
+  fold_virtual_functions(cards);
   return cards;
 }
+
+bool is_intel_gpu(const Card& card) { return card.driver == "i915" || card.driver == "xe"; }
 
 Seconds usual_autosuspend_delay(const Card& card) {
   if (card.driver == "xe") return Seconds{1};
   return Seconds{card.driver == "i915" ? 10 : 5};
-}
-
-Path first_folder(const Path& device, std::string_view group) {
-  const auto names = list_names(device / group);
-  return names.empty() ? Path{} : device / group / names.front();
 }
 
 }  // namespace gputally::drm

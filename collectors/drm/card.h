@@ -1,4 +1,4 @@
-// Finds the GPUs in sysfs, reading only files that never wake them. Any thread.
+// Finds the GPUs and NPUs in sysfs, reading only files that never wake them. Any thread.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 
 #include "host/pci_names.h"
 #include "host/time.h"
+#include "model/identity.h"
 
 namespace gputally::drm {
 
@@ -14,23 +15,29 @@ struct Card {
   Roots roots;
   std::string name;  // the PCI address, else the platform device's name
   Path device;       // with links resolved
-  Path node;         // class/drm/cardN, or class/devfreq/NAME for a GPU with no DRM card
+  Path node;         // its entry in class/drm, accel, tenstorrent or devfreq
+  Kind kind = Kind::gpu;
   std::optional<unsigned> number;
-  std::vector<std::string> nodes;  // its names in /dev/dri
+  std::vector<std::string> nodes;  // its names in /dev/dri or /dev/accel
   std::string driver;
   std::optional<PciId> pci;
-  std::string compatible;            // a platform device's model, as "rockchip,rk3588-mali"
-  Path other_die;                    // the device with which it shares a power meter
-  bool has_visible_clients = false;  // on xe: every client's counters can be read
+  std::string compatible;  // a platform device's model, as "rockchip,rk3588-mali"
+  Path devfreq;            // the folder with its core clock, on a system-on-chip
+  // The device with which it shares a meter: an MI250's other die, or the GPU beside an AMD NPU.
+  Path neighbour;
+  unsigned virtual_functions = 0;      // that are switched on, for this machine or its guests
+  std::vector<std::string> functions;  // the addresses of those that this machine uses
+  bool has_visible_clients = false;    // on Intel: all work is in counters that we can read
+
+  bool has_address(std::string_view address) const;
 };
 
 // Throws std::system_error when sysfs cannot be listed.
 std::vector<Card> find_cards(const Roots& roots);
 
+bool is_intel_gpu(const Card& card);
+
 // What the driver uses where the kernel does not say.
 Seconds usual_autosuspend_delay(const Card& card);
-
-// The first folder inside DEV/<group>, as for hwmon and devfreq; empty when there is none.
-Path first_folder(const Path& device, std::string_view group);
 
 }  // namespace gputally::drm

@@ -1,11 +1,9 @@
 #include "collectors/drm/client_probe.h"
 
-#include <unordered_map>
-
 #include <fmt/format.h>
 
 #include "collectors/drm/fdinfo.h"
-#include "collectors/drm/kfd.h"
+#include "collectors/drm/rocm_clients.h"
 #include "host/text.h"
 #include "model/vocabulary.h"
 
@@ -18,10 +16,9 @@ bool is_broker(std::string_view process) {
          process == "seatd";
 }
 
-// Its work is in no counter, and the kernel keeps its GPU awake.
-void mark_as_rocm(Client& client, std::optional<double> share) {
-  client.shares[std::string(engine::compute)] = share;
-  client.keeps_gpu_awake = true;
+bool is_still_open(const Holder& holder) {
+  std::error_code closed;
+  return std::filesystem::read_symlink(holder.file("fd"), closed).native().starts_with("/dev/accel/");
 }
 
 class ClientProbe : public Probe {
@@ -31,7 +28,9 @@ class ClientProbe : public Probe {
       : card_(card),
         holders_(std::move(holders)),
         processes_(std::move(processes)),
-        power_(card.device, usual_autosuspend_delay(card)) {}
+        power_(card.device, usual_autosuspend_delay(card)) {
+    if (card.driver == "amdgpu") rocm_.emplace(card, processes_);
+  }
 
   // Only xe's fdinfo wakes the GPU.
   PowerState power_state() override {
@@ -50,24 +49,17 @@ class ClientProbe : public Probe {
     const auto holders = holders_->of(card_.name);
     if (!holders) return;
 
-    if (card_.driver == "amdgpu" && out.time >= next_topology_read_) {  // partitions can change
-      kfd_ids_ = find_kfd_ids(card_);
-      next_topology_read_ = after(out.time, Seconds{30});
-    }
+    if (rocm_) rocm_->begin(out.time);
     std::map<std::string, Owned> owned;
     for (const auto& holder : *holders) add_holder(holder, out.time, owned);
 
     out.clients.emplace().reserve(owned.size());
-    std::unordered_map<Pid, double> vram_by_process;
     for (auto& [id, entry] : owned) {
-      const auto vram = entry.client.memory_bytes.find("vram");
-      if (vram != entry.client.memory_bytes.end())
-        vram_by_process[std::get<Pid>(entry.claim)] += vram->second;
+      if (rocm_) rocm_->observe(*entry.holder, entry.client);
       out.clients->push_back(std::move(entry.client));
     }
-    if (card_.driver == "amdgpu") add_kfd_clients(vram_by_process, out);
+    if (rocm_) rocm_->report(out);
     if (!card_.pci && !owned.empty()) check_profiling(out);
-    has_read_ = true;
   }
 
  private:
@@ -76,53 +68,39 @@ class ClientProbe : public Probe {
   using Claim = std::tuple<bool, std::uint64_t, Pid>;
   struct Owned {
     Claim claim;
+    const Holder* holder = nullptr;
     Client client;
   };
 
+  // Empty once the descriptor is closed, or is another file's.
+  std::optional<Client> read_client(const Holder& holder) const {
+    auto info = parse_fdinfo(read_lines(holder.file("fdinfo")));
+    if (!info && card_.driver == "intel_vpu" && is_still_open(holder))  // it keeps no statistics
+      info = {.client = {.id = "process " + to_string(holder.pid)}};
+    if (!info || (!info->pci_address.empty() && !card_.has_address(info->pci_address)))
+      return std::nullopt;
+    Client& client = info->client;
+    if (!card_.functions.empty()) client.id += " " + info->pci_address;
+    if (card_.kind == Kind::npu && client.counters.empty())
+      client.shares[std::string(engine::compute)] = std::nullopt;
+    return std::move(client);
+  }
+
   void add_holder(const Holder& holder, Instant now, std::map<std::string, Owned>& owned) {
-    auto info = parse_fdinfo(read_lines(fmt::format("{}/{}/fdinfo/{}", card_.roots.procfs.native(),
-                                                    to_string(holder.pid), holder.descriptor)));
-    if (!info || (!info->pci_address.empty() && info->pci_address != card_.name)) return;
-    const Process owner = processes_->identify(holder.pid, now, card_.name + info->client.id);
+    auto found = read_client(holder);
+    if (!found) return;
+    const Process owner = processes_->identify(holder.pid, now, card_.name + found->id);
     const std::string& name = owner.group->process;
     const Claim claim{is_broker(name) || name == unknown_process, owner.start_time, holder.pid};
 
-    const auto [entry, is_new] = owned.try_emplace(info->client.id);
+    const auto [entry, is_new] = owned.try_emplace(found->id);
     Client& client = entry->second.client;
-    if (is_new) client = std::move(info->client);
+    if (is_new) client = std::move(*found);
     client.predates_exporter = client.predates_exporter || holder.predates_exporter;
-    if (is_rocm_job(holder, client)) mark_as_rocm(client, std::nullopt);
     if (is_new || claim < entry->second.claim) {
       entry->second.claim = claim;
+      entry->second.holder = &holder;
       client.group = owner.group;
-    }
-  }
-
-  // Where KFD does not say which GPU is which. ROCm opens every GPU, and keeps little on the
-  // others.
-  bool is_rocm_job(const Holder& holder, const Client& client) const {
-    constexpr double least_bytes = 16 << 20;
-    if (card_.driver != "amdgpu" || !kfd_ids_.empty()) return false;
-    double bytes = 0;
-    for (const auto& [pool, held] : client.memory_bytes) bytes += held;
-    return (holder.has_one_card || bytes >= least_bytes) &&
-           (holder.uses_rocm || is_known_to_kfd(card_.roots, holder.pid));
-  }
-
-  void add_kfd_clients(std::unordered_map<Pid, double>& vram_in_fdinfo, Reading& out) {
-    for (const auto& [pid, vram_bytes, copy_microseconds, compute_share] :
-         read_kfd_processes(card_.roots, kfd_ids_)) {
-      const Process owner = processes_->identify(pid, out.time);
-      Client client{.id = fmt::format("kfd {} {}", to_string(pid), owner.start_time),
-                    .group = owner.group,
-                    .predates_exporter = !has_read_,
-                    .counters_cover_all_work = false};
-      // Both may list it.
-      client.memory_bytes["vram"] = std::max(vram_bytes - vram_in_fdinfo[pid], 0.0);
-      if (copy_microseconds)
-        client.counters.push_back({std::string(engine::copy), *copy_microseconds * 1000});
-      mark_as_rocm(client, compute_share);
-      out.clients->push_back(std::move(client));
     }
   }
 
@@ -142,15 +120,14 @@ class ClientProbe : public Probe {
   std::shared_ptr<ProcessTable> processes_;
   RuntimePower power_;
   std::size_t holder_count_ = 0;
-  bool has_read_ = false;
-  std::set<std::string> kfd_ids_;
-  Instant next_topology_read_;
+  std::optional<RocmClients> rocm_;
 };
 
 }  // namespace
 
 bool has_client_statistics(const Card& card) {
-  return card.driver != "nvidia" && card.driver != "nouveau" && card.driver != "radeon";
+  return card.driver != "nvidia" && card.driver != "nouveau" && card.driver != "radeon" &&
+         card.driver != "RKNPU" && card.driver != "tenstorrent";
 }
 
 std::unique_ptr<Probe> make_client_probe(const Card& card, std::shared_ptr<Holders> holders,

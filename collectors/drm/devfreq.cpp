@@ -1,4 +1,4 @@
-// GPUs on a system-on-chip: the clock from devfreq, the temperature from a thermal zone, and load
+// GPUs and NPUs on a system-on-chip: the clock from devfreq, the temperature from a thermal zone, and load
 // only where the driver measures it. The clock's share of its maximum is not load.
 
 #include <algorithm>
@@ -7,6 +7,8 @@
 
 #include "collectors/drm/driver.h"
 #include "collectors/drm/fdinfo.h"
+#include "collectors/drm/jetson_rails.h"
+#include "collectors/drm/npu.h"
 #include "host/text.h"
 
 namespace gputally::drm {
@@ -27,13 +29,13 @@ Sensor critical_trip_point(const Path& zone) {
   return {};
 }
 
-std::vector<Zone> find_zones(const Roots& roots) {
-  const Path thermal = roots.sysfs / "class/thermal";
+std::vector<Zone> find_zones(const Card& card) {
+  const Path thermal = card.roots.sysfs / "class/thermal";
   std::vector<Zone> zones;
   for (const auto number : list_numbered(thermal, "thermal_zone")) {
     const Path zone = thermal / fmt::format("thermal_zone{}", number);
     const auto type = to_lower(read_text(zone / "type"));
-    if (!contains(type, "gpu")) continue;
+    if (!contains(type, card.kind == Kind::npu ? "npu" : "gpu")) continue;
     zones.push_back({zones.empty() ? "core" : type,
                      {zone, "temp", Quantity::temperature},
                      critical_trip_point(zone)});
@@ -41,12 +43,9 @@ std::vector<Zone> find_zones(const Roots& roots) {
   return zones;
 }
 
-Path devfreq_folder(const Card& card) {
-  return card.number ? first_folder(card.device, "devfreq") : card.node;
-}
-
 // nvgpu's; early Jetson kernels keep it under an alias.
 Path jetson_folder(const Card& card) {
+  if (card.pci) return {};  // NVML has Thor's load
   return card.number || is_present(card.device / "load") ? card.device
                                                          : card.roots.sysfs / "devices/gpu.0";
 }
@@ -54,24 +53,31 @@ Path jetson_folder(const Card& card) {
 class Devfreq : public Driver {
  public:
   explicit Devfreq(const Card& card)
-      : zones_(find_zones(card.roots)),
-        clock_(devfreq_folder(card), "cur_freq", Quantity::clocks),
-        clock_steps_(devfreq_folder(card), "available_frequencies", Quantity::clocks),
-        max_clock_(devfreq_folder(card), "max_freq", Quantity::clocks),
-        rockchip_load_(devfreq_folder(card), "load", Quantity::busy_time),
+      : zones_(find_zones(card)),
+        clock_(card.devfreq, "cur_freq", Quantity::clocks),
+        clock_steps_(card.devfreq, "available_frequencies", Quantity::clocks),
+        max_clock_(card.devfreq, "max_freq", Quantity::clocks),
+        rockchip_load_(card.devfreq, "load", Quantity::busy_time),
         jetson_load_(jetson_folder(card), "load", Quantity::busy_time),
-        v3d_stats_(card.device, "gpu_stats", Quantity::busy_time) {}
+        v3d_stats_(card.device, "gpu_stats", Quantity::busy_time),
+        video_clock_(card.pci ? card.device / "gpu-nvd-0/devfreq/gpu-nvd-0" : Path{}, "cur_freq", Quantity::clocks) {
+    if (card.kind == Kind::npu) rknpu_load_.emplace(card.roots);
+    if (card.pci || card.compatible.starts_with("nvidia,")) rails_.emplace(card.roots);
+  }
 
-  // These GPUs suspend between frames, and the thermal zones are not theirs to wake.
+  bool keeps_awake() const override { return false; }
+
+  // These GPUs suspend between frames, and neither zones nor rails are theirs to wake.
   void peek(Pass& pass) override {
     for (auto& zone : zones_) {
       pass.out.gauge("gpu_temperature_celsius", {zone.sensor}, zone.temperature.divided(pass, 1e3));
     }
+    if (rails_) rails_->read(pass);
   }
 
   void sample(Pass& pass) override {
+    if (rknpu_load_) return rknpu_load_->sample(pass);  // devfreq's own load always says 100
     pass.out.has_brief_gauges = true;
-
     pass.out.gauge("gpu_utilization_ratio", {}, utilization(pass));
     if (const auto table = v3d_stats_.bytes(pass)) report_queues(*table, pass.out);
   }
@@ -83,6 +89,7 @@ class Devfreq : public Driver {
     }
     pass.out.gauge("gpu_clock_hertz", {"core"}, clock_.divided(pass, 1));
     pass.out.gauge("gpu_clock_max_hertz", {"core"}, max_hertz(pass));
+    pass.out.gauge("gpu_clock_hertz", {"video"}, video_clock_.divided(pass, 1));
   }
 
  private:
@@ -130,6 +137,9 @@ class Devfreq : public Driver {
   Sensor rockchip_load_;
   Sensor jetson_load_;
   Sensor v3d_stats_;
+  Sensor video_clock_;
+  std::optional<RknpuLoad> rknpu_load_;
+  std::optional<JetsonRails> rails_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ class Driver {
  public:
   virtual ~Driver() = default;
 
+  // Whether `sample` and `inspect` keep the device from suspending.
+  virtual bool keeps_awake() const { return true; }
   // On every read, also of a sleeping GPU.
   virtual void peek(Pass& /*pass*/) {}
   // Only load and power. Returns false, having reported nothing, if it takes a whole sample.
@@ -27,6 +29,7 @@ class Driver {
 std::unique_ptr<Driver> make_amdgpu(const Card& card);
 std::unique_ptr<Driver> make_intel(const Card& card);
 std::unique_ptr<Driver> make_devfreq(const Card& card);
+std::unique_ptr<Driver> make_tenstorrent(const Card& card);
 // For radeon, nouveau and PCI drivers that we do not know: hwmon and PCIe.
 std::unique_ptr<Driver> make_plain(const Card& card);
 

@@ -5,6 +5,7 @@
 
 #include "collectors/drm/amd_module.h"
 #include "collectors/drm/client_probe.h"
+#include "collectors/drm/npu.h"
 #include "collectors/drm/probe.h"
 #include "host/text.h"
 #include "workloads/hidden_processes.h"
@@ -27,7 +28,7 @@ std::string platform_vendor(const Card& card) {
 
 // Binding the driver again gives new card and hwmon numbers, and hwmon appears after the card.
 std::string instance(const Card& card) {
-  return fmt::format("{} {} {} {}", card.driver, card.other_die.native(),
+  return fmt::format("{} {} {} {} {} {}", card.driver, card.neighbour.native(), card.devfreq.native(), card.virtual_functions,
                      fmt::join(card.nodes, " "), fmt::join(list_names(card.device / "hwmon"), " "));
 }
 
@@ -49,9 +50,10 @@ class DrmSource : public Source {
     Discovery found;
     auto cards = find_cards(roots_);
     pair_dies(cards);
+    pair_xdna_with_gpu(cards);
     for (Card& card : cards) {
       card.has_visible_clients =
-          card.driver == "xe" && processes_ && sees_all_processes(roots_.procfs);
+          is_intel_gpu(card) && card.virtual_functions == 0 && processes_ && sees_all_processes(roots_.procfs);
       found.devices.push_back(
           {identify(card), instance(card), [card] { return make_probe(card); }});
     }
@@ -69,7 +71,7 @@ class DrmSource : public Source {
     for (const Card& card : cards) {
       devices.push_back(
           {.identity = {.gpu = card.name},
-           .instance = card.driver,
+           .instance = fmt::format("{} {}", card.driver, fmt::join(card.functions, " ")),
            .open = [card, holders = holders_,
                     processes = processes_] { return make_client_probe(card, holders, processes); },
            .lane = Lane::background,
@@ -84,12 +86,13 @@ class DrmSource : public Source {
             .driver = card.driver,
             .driver_version = driver_version(card.driver),
             .uuid = unique_id(card),
-            .index = card.number ? std::to_string(*card.number) : ""};
+            .index = card.number ? std::to_string(*card.number) : "",
+            .kind = card.kind};
   }
 
   std::string model(const Card& card) {
     if (!card.pci) return card.compatible.empty() ? card.name : card.compatible;
-    auto stated = read_text(card.device / "product_name");
+    auto stated = read_text(card.device / (card.driver == "amdxdna" ? "vbnv" : "product_name"));
     return stated.empty() ? names_.model(*card.pci) : stated;
   }
 
@@ -118,7 +121,7 @@ class DrmSource : public Source {
 
 Collector collector() {
   return {.name = "drm",
-          .description = "AMD, Intel, nouveau and SoC GPUs, through Linux's sysfs",
+          .description = "AMD, Intel, nouveau and SoC GPUs, and NPUs, through Linux's sysfs",
           .make = [](const Context& context) { return std::make_unique<DrmSource>(context); }};
 }
 

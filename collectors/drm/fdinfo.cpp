@@ -12,7 +12,7 @@ using Table = std::map<std::string_view, std::uint64_t>;
 
 struct Keys {
   std::string_view client_id, pasid, pci_address;
-  Table capacity, nanoseconds, total_cycles, cycles, resident, old_resident, requested;
+  Table capacity, nanoseconds, total_cycles, cycles, resident, old_resident, requested, allocated;
 };
 
 // "544428 KiB", "107322799 ns", or a bare number.
@@ -36,6 +36,8 @@ void take_line(std::string_view key, std::string_view value, Keys& keys) {
   };
   if (key.ends_with(" mem"))
     return put(keys.old_resident, key.substr(0, key.size() - 4));  // amdgpu 5.14 to 5.18
+  if (key.ends_with("-internal-alloc") || key.ends_with("-external-alloc"))
+    return put(keys.allocated, key);
 
   // A prefix comes before those that it starts with.
   for (const auto& [prefix, table] :
@@ -59,6 +61,11 @@ std::string_view common_pool(std::string_view region) {
 }
 
 void add_memory(Keys& keys, Client& client) {
+  if (!keys.allocated.empty()) {  // amdxdna, whose total has some buffers twice
+    for (const auto& [key, bytes] : keys.allocated)
+      client.memory_bytes["system"] += static_cast<double>(bytes);
+    return;
+  }
   keys.resident.merge(keys.old_resident);  // each takes only the regions that are still missing
   keys.resident.merge(keys.requested);
   for (const auto& [region, bytes] : keys.resident) {
@@ -93,6 +100,9 @@ std::string_view common_engine(std::string_view name) {
       {"gpu", engine::render},
       {"ccs", engine::compute},
       {"csd", engine::compute},
+      {"npu", engine::compute},
+      {"npu-amdxdna", engine::compute},
+      {"amdxdna_accel_driver", engine::compute},
       {"dma", engine::copy},
       {"bcs", engine::copy},
       {"tfu", engine::copy},

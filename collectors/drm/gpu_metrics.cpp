@@ -36,7 +36,7 @@ constexpr auto layouts = std::to_array<Layout>({
   {Field::gfx_activity,                 2, 1,      4, {28, 16, 16,  16,  12,  12,  12,  12,  12, 40, 28,  28,  28,  28,  42}},
   {Field::memory_activity,              2, 1,      5, {30, 18, 18,  18,  14,  14,  14,  14,  14}},
   {Field::video_activity,               2, 1, no_tag, {32, 20, 20,  20}},
-  {Field::video_activity,               2, 4, no_tag, { 0,  0,  0,   0,  16,  16}},
+  {Field::video_activity,               2, 4,     42, { 0,  0,  0,   0,  16,  16}},
   {Field::socket_power,                 2, 1,      3, {34, 22, 22,  22,  10,  10,  10,  10,  10, 44, 40,  40,  40,  40}},
   {Field::socket_power,                 4, 1, no_tag, { 0,  0,  0,   0,   0,   0,   0,   0,   0,  0,  0,   0,   0,   0, 112}},
   {Field::gfx_power,                    2, 1, no_tag, { 0,  0,  0,   0,   0,   0,   0,   0,   0, 50, 46,  46,  46,  46}},
@@ -54,6 +54,10 @@ constexpr auto layouts = std::to_array<Layout>({
   {Field::pcie_replays,                 8, 1,     25, { 0,  0,  0,   0,  88, 152, 104, 112, 112}},
   {Field::xgmi_read,                    8, 8,     29, { 0,  0,  0,   0, 104, 176, 128, 136, 136}},
   {Field::xgmi_written,                 8, 8,     30, { 0,  0,  0,   0, 168, 240, 192, 200, 200}},
+  {Field::die_activity,                 4, 8,     40, {}},
+  {Field::npu_activity,                 2, 8, no_tag, { 0,  0,  0,   0,   0,   0,   0,   0,   0,  0,  0,   0,   0,   0,  46}},
+  {Field::npu_power,                    2, 1, no_tag, { 0,  0,  0,   0,   0,   0,   0,   0,   0,  0,  0,   0,   0,   0, 116}},
+  {Field::npu_clock,                    2, 1, no_tag, { 0,  0,  0,   0,   0,   0,   0,   0,   0,  0,  0,   0,   0,   0, 180}},
   {Field::residency_clock,              4, 1,      9, { 0,  0,  0,   0,   0,   0,  32,  40,  40}},
   {Field::prochot_residency,            4, 1,     10, { 0,  0,  0,   0,   0,   0,  36,  44,  44}},
   {Field::power_residency,              4, 1,     11, { 0,  0,  0,   0,   0,   0,  40,  48,  48}},
@@ -91,7 +95,25 @@ bool GpuMetrics::locate_fixed(unsigned version) {
     if (offset == 0) continue;
     places_[static_cast<std::size_t>(layout.field)] = {offset, layout.width, layout.count};
   }
+  if (version >= 106 && version <= 108) locate_in_partitions(version);
   return true;
+}
+
+// These versions have a block for each partition, which starts with its dies' activity.
+void GpuMetrics::locate_in_partitions(unsigned version) {
+  struct Blocks {
+    std::size_t count_at, first, size, video_at;
+  };
+  constexpr std::array<Blocks, 3> by_version{
+      {{306, 312, 168, 96}, {338, 344, 232, 96}, {338, 344, 440, 112}}};
+  const auto [count_at, first, size, video_at] = by_version.at(version - 106);
+  const std::size_t count = little_endian(bytes_, count_at, 2).value_or(0);
+  if (count > 8) return;
+  places_[static_cast<std::size_t>(Field::die_activity)] = {first, 4, 8, false, count, size};
+  // There are at most four video engines. Past that, two partitions list the same one.
+  const std::size_t sharers = count > 4 ? 2 : 1;
+  places_[static_cast<std::size_t>(Field::video_activity)] = {
+      first + video_at, 2, 4, false, count / sharers, size * sharers};
 }
 
 // A count, then for each entry a 64-bit tag and its values, with no padding.
@@ -115,12 +137,26 @@ bool GpuMetrics::locate_tagged() {
 }
 
 std::optional<std::uint64_t> GpuMetrics::raw(Field field, std::size_t element) const {
-  const auto& [offset, width, count, is_signed] = places_[static_cast<std::size_t>(field)];
-  if (element >= count) return std::nullopt;
-  const auto value = little_endian(bytes_, offset + element * width, width);
+  const auto& [offset, width, count, is_signed, arrays, stride] = places_[static_cast<std::size_t>(field)];
+  if (element >= count * arrays) return std::nullopt;
+  const auto value =
+      little_endian(bytes_, offset + element / count * stride + element % count * width, width);
   const std::uint64_t all_ones = ~std::uint64_t{0} >> (64 - 8 * width);
   if (value == all_ones || (is_signed && value > all_ones / 2)) return std::nullopt;
   return value;
+}
+
+std::size_t GpuMetrics::elements(Field field) const {
+  const Place& place = places_[static_cast<std::size_t>(field)];
+  return place.count * place.arrays;
+}
+
+std::vector<std::uint64_t> GpuMetrics::values(Field field) const {
+  std::vector<std::uint64_t> present;
+  for (std::size_t element = 0; element < elements(field); ++element) {
+    if (const auto value = raw(field, element)) present.push_back(*value);
+  }
+  return present;
 }
 
 std::optional<double> GpuMetrics::divided(Field field, double per_unit) const {

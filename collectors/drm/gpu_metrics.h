@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gputally::drm {
 
@@ -33,6 +34,10 @@ enum class Field {
   pcie_replays,
   xgmi_read,  // KiB per link; likewise the next
   xgmi_written,
+  die_activity,  // % for each of an Instinct's compute dies
+  npu_activity,  // % for each column
+  npu_power,     // mW
+  npu_clock,     // MHz
   residency_clock,  // free-running; the next five count its ticks spent throttled
   prochot_residency,
   power_residency,
@@ -49,9 +54,11 @@ class GpuMetrics {
   static std::optional<GpuMetrics> parse(std::string bytes);
 
   bool is_apu() const { return format_ > 1; }
-  std::size_t elements(Field field) const { return places_[static_cast<std::size_t>(field)].count; }
+  std::size_t elements(Field field) const;
   // Empty where this version lacks the field or the chip left it at all ones.
   std::optional<std::uint64_t> raw(Field field, std::size_t element = 0) const;
+  // The elements that are present, in order, over all partitions.
+  std::vector<std::uint64_t> values(Field field) const;
   std::optional<double> divided(Field field, double per_unit) const;
 
   struct Place {
@@ -59,10 +66,14 @@ class GpuMetrics {
     std::size_t width = 0;
     std::size_t count = 0;
     bool is_signed = false;
+    // Where each partition has such an array: how many there are to read, and how far apart.
+    std::size_t arrays = 1;
+    std::size_t stride = 0;
   };
 
  private:
   bool locate_fixed(unsigned version);
+  void locate_in_partitions(unsigned version);
   bool locate_tagged();
 
   std::string bytes_;

@@ -24,6 +24,7 @@ constexpr Seconds cost_per_descriptor{5e-6};
 constexpr Seconds usual_cost_per_look{1e-4};
 
 constexpr unsigned drm_major = 226;
+constexpr unsigned accel_major = 261;
 
 // Most programs open what they need as they start, so looks grow rarer with age. Beside other work
 // a newcomer's does not stand out, so one that is still loading is watched more closely.
@@ -34,6 +35,29 @@ Seconds pause_between_looks(Seconds age, bool may_join_work) {
 
 bool is_asleep_xe(const Card& card) {
   return card.driver == "xe" && RuntimePower(card.device, {}).read().suspended;
+}
+
+// Where it can, it goes by the device node, since reading xe's fdinfo wakes the GPU.
+std::string card_of(const Holder& holder, std::string_view target, const std::vector<Card>& cards) {
+  const bool is_accel = target.starts_with("/dev/accel/");
+  std::string node(target.substr(target.rfind('/') + 1));
+  // A container may rename it.
+  if (const auto minor = device_minor(holder.file("fd"), is_accel ? accel_major : drm_major))
+    node = fmt::format("{}{}", is_accel ? "accel" : *minor >= 128 ? "renderD" : "card", *minor);
+  const auto name_of = [&](auto is_it) {
+    const auto card = std::find_if(cards.begin(), cards.end(), is_it);
+    return card == cards.end() ? std::string() : card->name;
+  };
+  auto name = name_of([&](const Card& card) {
+    return std::find(card.nodes.begin(), card.nodes.end(), node) != card.nodes.end();
+  });
+  if (!name.empty() || is_accel || std::any_of(cards.begin(), cards.end(), is_asleep_xe)) return name;
+  const auto info = parse_fdinfo(read_lines(holder.file("fdinfo")));
+  if (!info) return {};
+  // Adreno's node belongs to the display, and an SoC has one GPU.
+  return name_of([&](const Card& card) {
+    return info->pci_address.empty() ? !card.pci : card.has_address(info->pci_address);
+  });
 }
 
 class HolderSearch : public Probe {
@@ -124,13 +148,14 @@ void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards, Inst
   const auto error = for_each_open_file(procfs_, due.pid, [&](const OpenFile& file) {
     budget_ -= cost_per_descriptor;
     uses_rocm = uses_rocm || file.target == "/dev/kfd";
-    if (!file.target.starts_with("/dev/dri/")) return;
+    if (!file.target.starts_with("/dev/dri/") && !file.target.starts_with("/dev/accel/")) return;
     const auto before = std::find_if(known.held.begin(), known.held.end(), [&](const Held& other) {
       return other.holder.descriptor == file.descriptor;
     });
     const bool is_old = before == known.held.end() ? may_be_old : before->holder.predates_exporter;
-    held.push_back(
-        {card_of(due.pid, file, cards), {due.pid, std::string(file.descriptor), is_old}});
+    Holder holder{due.pid, std::string(file.folder), std::string(file.descriptor), is_old};
+    auto card = card_of(holder, file.target, cards);
+    held.push_back({std::move(card), std::move(holder)});
   });
   const bool has_one_card = std::all_of(
       held.begin(), held.end(), [&](const Held& one) { return one.card == held.front().card; });
@@ -145,26 +170,6 @@ void Holders::look(ProcessTable::Look& due, const std::vector<Card>& cards, Inst
   const bool denied = cause_of(error) == Cause::denied;
   findings_.erase(due.pid);
   if (denied || !held.empty()) findings_[due.pid] = {denied, std::move(held)};
-}
-
-// Where it can, it goes by the device node, since reading xe's fdinfo wakes the GPU.
-std::string Holders::card_of(Pid pid, const OpenFile& file, const std::vector<Card>& cards) const {
-  const Path process = procfs_ / to_string(pid);
-  std::string node(file.target.substr(file.target.rfind('/') + 1));
-  if (const auto minor = device_minor(process / "fd" / file.descriptor, drm_major)) {
-    // A container may rename it.
-    node = fmt::format("{}{}", *minor >= 128 ? "renderD" : "card", *minor);
-  }
-  for (const Card& card : cards) {
-    if (std::find(card.nodes.begin(), card.nodes.end(), node) != card.nodes.end()) return card.name;
-  }
-  if (std::any_of(cards.begin(), cards.end(), is_asleep_xe)) return {};
-  const auto info = parse_fdinfo(read_lines(process / "fdinfo" / file.descriptor));
-  if (!info || !info->pci_address.empty()) return info ? info->pci_address : "";
-  // Adreno's node belongs to the display, and an SoC has one GPU.
-  const auto soc =
-      std::find_if(cards.begin(), cards.end(), [](const Card& card) { return !card.pci; });
-  return soc == cards.end() ? "" : soc->name;
 }
 
 std::optional<std::vector<Holder>> Holders::of(const std::string& card) {

@@ -14,10 +14,14 @@ namespace gputally::drm {
 
 struct Holder {
   Pid pid;
+  std::string folder;  // in procfs: the process's, or a thread's
   std::string descriptor;
   bool predates_exporter = false;
   bool uses_rocm = false;     // the process holds /dev/kfd too
   bool has_one_card = false;  // and no card but this
+
+  // Its entry in "fd" or "fdinfo".
+  std::string file(const char* list) const { return folder + "/" + list + "/" + descriptor; }
 };
 
 class Holders {
@@ -50,7 +54,6 @@ class Holders {
   ProcessTable::Round plan_round(std::size_t least_looks, Instant now) const;
   void run_round(std::size_t least_looks, Instant now);
   void look(ProcessTable::Look& due, const std::vector<Card>& cards, Instant now);
-  std::string card_of(Pid pid, const OpenFile& file, const std::vector<Card>& cards) const;
 
   const Path procfs_;
   const std::shared_ptr<ProcessTable> processes_;

@@ -20,6 +20,7 @@ Path find_folder(const Path& device) {
 
 std::string common_name(std::string label) {
   if (label == "edge" || label == "pkg" || label == "vddgfx" || label == "gpu core") return "core";
+  if (label.starts_with("asic") || label.starts_with("vcore")) return "core";  // Tenstorrent
   if (label == "junction") return "hotspot";
   if (label == "mem" || label == "vram") return "memory";
   if (label == "vddnb") return "soc";

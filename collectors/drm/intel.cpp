@@ -1,12 +1,12 @@
-// i915 and xe. Without the PMU, busy time is that of the clients.
+// i915 and xe. Without the PMU, busy time is that of the clients, or else the time out of RC6.
 
 #include "collectors/drm/driver.h"
 #include "collectors/drm/hwmon.h"
+#include "collectors/drm/intel_busy.h"
 #include "collectors/drm/intel_gt.h"
 #include "collectors/drm/intel_memory.h"
 #include "collectors/drm/intel_pmu.h"
 #include "collectors/drm/pcie.h"
-#include "collectors/drm/xe_busy.h"
 
 namespace gputally::drm {
 namespace {
@@ -20,7 +20,8 @@ class Intel : public Driver {
         package_energy_(hwmon_.channel("energy", "pkg", 2, "_input", Quantity::power)),
         memory_(card),
         // An Arc GPU's own function always says 2.5 GT/s x1.
-        link_(find_upstream_port(card)) {
+        link_(find_upstream_port(card)),
+        suspended_ms_(card.device, "power/runtime_suspended_time", Quantity::other) {
     for (const auto* suffix : {"_max", "_cap"}) {  // sustained, then burst
       limits_.push_back(hwmon_.channel("power", "card", 1, suffix, Quantity::other));
       limits_.push_back(hwmon_.channel("power", "pkg", 2, suffix, Quantity::other));
@@ -30,13 +31,18 @@ class Intel : public Driver {
 
   void sample(Pass& pass) override {
     if (!engines_) find_units();
-    const auto awake_seconds = sample_gts(gts_, pass);
+    const auto out_of_rc6 = sample_gts(gts_, pass);
     sample_energy(pass);
     memory_.sample(pass.out);
-    if (card_.driver != "xe") {
-      engines_->sample(pass.out, retry_perf_);
-    } else if (!card_.has_visible_clients) {  // theirs are exact, and keep nothing awake
-      xe_busy_.sample(*engines_, awake_seconds, retry_perf_, pass.out);
+    const bool is_xe = card_.driver == "xe";
+    const bool is_counted = !is_xe && engines_->sample(pass.out, retry_perf_);
+    if (!is_counted && !card_.has_visible_clients) {  // theirs are exact, and keep nothing awake
+      const auto awake_seconds = less_time_suspended(out_of_rc6, pass);
+      if (is_xe) {
+        busy_.sample_xe(*engines_, awake_seconds, retry_perf_, pass.out);
+      } else {
+        busy_.sample_awake(awake_seconds, pass.out);
+      }
     }
     if (integrated_energy_) integrated_energy_->sample(pass.out, retry_perf_);
     retry_perf_ = false;
@@ -61,6 +67,15 @@ class Intel : public Driver {
     std::vector<unsigned> numbers;
     for (const auto& gt : gts_) numbers.push_back(gt.number);
     engines_.emplace(card_, std::move(numbers));
+  }
+
+  // RC6's counter stands still while the GPU is suspended.
+  std::optional<double> less_time_suspended(std::optional<double> seconds, Pass& pass) {
+    Reading aside{.time = pass.out.time};  // the kernel answers this even for a dead card
+    Pass attempt{aside};
+    const auto before = std::exchange(suspended_seconds_, suspended_ms_.divided(attempt, 1e3));
+    if (!seconds || !before || !suspended_seconds_) return seconds;
+    return std::max(*seconds - (*suspended_seconds_ - *before), 0.0);
   }
 
   // xe gives 0 when its telemetry read fails, and for a channel that the card lacks.
@@ -91,7 +106,9 @@ class Intel : public Driver {
   LinkFiles link_;
   std::vector<Gt> gts_;
   std::optional<IntelEngines> engines_;
-  XeBusy xe_busy_;
+  IntelBusy busy_;
+  Sensor suspended_ms_;
+  std::optional<double> suspended_seconds_;
   std::optional<IntegratedEnergy> integrated_energy_;
   bool retry_perf_ = false;
 };

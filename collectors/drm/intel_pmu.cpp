@@ -28,7 +28,7 @@ std::optional<Pmu> find_pmu(const Card& card) {
 bool is_integrated_intel(const Card& card) { return card.name == "0000:00:02.0"; }
 
 IntelEngines::IntelEngines(const Card& card, std::vector<unsigned> gts)
-    : is_xe_(card.driver == "xe"), pmu_(find_pmu(card)), gts_(std::move(gts)) {}
+    : is_xe_(card.driver == "xe"), pmu_(find_pmu(card)), gts_(std::move(gts)), virtual_functions_(card.virtual_functions) {}
 
 // Events are named as "vcs1-busy", with the class in bits 12 and up.
 std::error_code IntelEngines::open_i915() {
@@ -50,6 +50,8 @@ std::error_code IntelEngines::open_xe_engine(std::uint64_t gt, std::uint64_t kin
   std::error_code error;
   Engine opened{kind, pmu_->open(engine | active_ticks, error), {}};
   if (!error) opened.total = pmu_->open(engine | total_ticks, error);
+  for (std::uint64_t function = 1; !error && function <= virtual_functions_; ++function)
+    opened.busy_for_functions.push_back(pmu_->open(engine | function << 44U | active_ticks, error));
   if (!error) engines_.push_back(std::move(opened));
   return error;
 }
@@ -76,19 +78,24 @@ bool IntelEngines::open(Reading& out, bool retry) {
     is_open_ = !error_;
     if (error_) engines_.clear();
   }
-  if (error_) out.missing(perf_failure(Quantity::busy_time, "engine busy time", error_));
+  if (error_) out.missing(pmu_->explain(Quantity::busy_time, "engine busy time", error_));
   return !engines_.empty();
 }
 
-void IntelEngines::sample(Reading& out, bool retry) {
-  if (!open(out, retry)) return;
+bool IntelEngines::sample(Reading& out, bool retry) {
+  if (!open(out, retry)) return false;
   for (std::size_t kind = 0; kind < engine_kinds.size(); ++kind) report(out, kind);
+  return true;
 }
 
 std::optional<double> IntelEngines::busiest_share() {
   std::optional<double> busiest;
   for (Engine& engine : engines_) {
-    const auto busy = read_count(engine.busy);
+    auto busy = read_count(engine.busy);
+    for (const Descriptor& event : engine.busy_for_functions) {
+      const auto more = read_count(event);
+      busy = busy && more ? std::optional(*busy + *more) : std::nullopt;
+    }
     const auto total = read_count(engine.total);
     if (!busy || !total || *busy < engine.last_busy || *total <= engine.last_total) continue;
     const double share = static_cast<double>(*busy - std::exchange(engine.last_busy, *busy)) /
@@ -133,7 +140,7 @@ IntegratedEnergy::IntegratedEnergy(const Roots& roots) : pmu_(Pmu::find(roots, "
 void IntegratedEnergy::sample(Reading& out, bool retry) {
   if (!config_ || joules_per_count_ <= 0) return;
   if (!event_ && (!error_ || retry)) event_ = pmu_->open(*config_, error_);
-  if (!event_) return out.missing(perf_failure(Quantity::power, "energy", error_));
+  if (!event_) return out.missing(pmu_->explain(Quantity::power, "energy", error_));
   out.counter("gpu_energy_joules_total", {}, read_count(event_),
               {.per_unit = 1 / joules_per_count_});
 }

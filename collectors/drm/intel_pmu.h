@@ -18,8 +18,8 @@ class IntelEngines {
   // `retry` allows another attempt after opening has failed. Returns whether any event is open.
   bool open(Reading& out, bool retry);
   bool is_open() const { return is_open_; }
-  // For i915.
-  void sample(Reading& out, bool retry);
+  // For i915. Returns whether any event is open.
+  bool sample(Reading& out, bool retry);
   // For xe: the busiest engine's share of the time since the previous call.
   std::optional<double> busiest_share();
   // An open xe event keeps the GPU awake.
@@ -30,6 +30,7 @@ class IntelEngines {
     std::size_t kind;  // the driver's class number
     Descriptor busy;
     Descriptor total;  // xe only: the ticks that passed
+    std::vector<Descriptor> busy_for_functions;  // xe counts each virtual function apart
     std::uint64_t last_busy = 0;
     std::uint64_t last_total = 0;
   };
@@ -42,6 +43,7 @@ class IntelEngines {
   bool is_xe_;
   std::optional<Pmu> pmu_;
   std::vector<unsigned> gts_;
+  unsigned virtual_functions_;
   std::vector<Engine> engines_;
   bool is_open_ = false;
   std::error_code error_;

@@ -14,6 +14,7 @@ std::optional<Pmu> Pmu::find(const Roots& roots, std::string_view name) {
   if (!type) return std::nullopt;
   Pmu pmu;
   pmu.events_ = folder / "events";
+  pmu.policy_ = roots.procfs / "sys/kernel/perf_event_paranoid";
   pmu.type_ = *type;
   const auto cpus = read_text(folder / "cpumask");
   pmu.cpu_ = parse_integer<int>(cpus.substr(0, cpus.find_first_of(",-"))).value_or(0);
@@ -43,11 +44,19 @@ std::optional<std::uint64_t> read_count(const Descriptor& event) {
   return count;
 }
 
-Missing perf_failure(Quantity quantity, std::string what, std::error_code error) {
-  const Cause cause = cause_of(error);
-  const auto* cure =
-      cause == Cause::denied ? "grant CAP_PERFMON, or set kernel.perf_event_paranoid to 0" : "";
-  return {quantity, std::move(what), cause, "perf_event_open: " + error.message(), cure};
+// Debian and Ubuntu add the levels 3 and 4, at which only CAP_SYS_ADMIN may use perf.
+Missing Pmu::explain(Quantity quantity, std::string what, std::error_code error) const {
+  Missing why{quantity, std::move(what), cause_of(error), "perf_event_open: " + error.message()};
+  if (why.cause != Cause::denied) return why;
+  const int level = parse_integer<int>(read_text(policy_)).value_or(2);
+  if (level > 2) {
+    why.detail = "kernel.perf_event_paranoid is " + std::to_string(level) +
+                 ", at which CAP_PERFMON is not enough";
+    why.cure = "set kernel.perf_event_paranoid to 2, and keep or grant CAP_PERFMON";
+  } else {
+    why.cure = "grant CAP_PERFMON, or set kernel.perf_event_paranoid to 0";
+  }
+  return why;
 }
 
 }  // namespace gputally::drm

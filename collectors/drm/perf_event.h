@@ -20,15 +20,15 @@ class Pmu {
   std::optional<std::uint64_t> config_of(std::string_view event) const;
   // On failure the descriptor is empty and `error` says why.
   Descriptor open(std::uint64_t config, std::error_code& error) const;
+  Missing explain(Quantity quantity, std::string what, std::error_code error) const;
 
  private:
   Path events_;
+  Path policy_;
   std::uint32_t type_ = 0;
   int cpu_ = 0;
 };
 
 std::optional<std::uint64_t> read_count(const Descriptor& event);
-
-Missing perf_failure(Quantity quantity, std::string what, std::error_code error);
 
 }  // namespace gputally::drm

@@ -1,15 +1,19 @@
 #include "collectors/drm/probe.h"
 
 #include "collectors/drm/driver.h"
+#include "collectors/drm/npu.h"
 #include "collectors/drm/pcie.h"
 
 namespace gputally::drm {
 namespace {
 
 std::unique_ptr<Driver> make_driver(const Card& card) {
-  if (!card.pci) return make_devfreq(card);
+  if (!card.pci || !card.devfreq.empty()) return make_devfreq(card);
   if (card.driver == "amdgpu") return make_amdgpu(card);
-  if (card.driver == "i915" || card.driver == "xe") return make_intel(card);
+  if (is_intel_gpu(card)) return make_intel(card);
+  if (card.driver == "intel_vpu") return make_intel_npu(card);
+  if (card.driver == "amdxdna") return make_xdna(card);
+  if (card.driver == "tenstorrent") return make_tenstorrent(card);
   return make_plain(card);
 }
 
@@ -25,8 +29,7 @@ class CardProbe : public Probe {
 
   PowerState power_state() override {
     PowerState state = power_.read();
-    // devfreq and thermal files do not keep an SoC's GPU awake.
-    if (!pcie_errors_) state.autosuspend_delay.reset();
+    if (!driver_->keeps_awake()) state.autosuspend_delay.reset();
     return state;
   }
 

@@ -20,6 +20,11 @@ bool is_refusal(std::error_code error) {
 
 }  // namespace
 
+void report_rail(Reading& out, std::string_view rail, std::optional<double> watts) {
+  out.gauge("gpu_rail_power_watts", {rail}, watts);
+  out.level("gpu_rail_energy_joules_total", {rail}, watts);
+}
+
 Sensor::Sensor(const Path& folder, std::string name, Quantity quantity) : quantity_(quantity) {
   if (folder.empty()) return;
   file_ = HeldFile(folder / name);

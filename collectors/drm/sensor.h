@@ -17,6 +17,9 @@ struct Pass {
   int refusals = 0;  // errors that only the driver gives
 };
 
+// The power of something that is not the device alone, or is a part of another's, and its energy.
+void report_rail(Reading& out, std::string_view rail, std::optional<double> watts);
+
 class Sensor {
  public:
   Sensor() = default;  // one that the device does not have

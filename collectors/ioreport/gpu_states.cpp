@@ -58,7 +58,8 @@ std::map<std::string, double> parse_clock_table(std::string_view bytes) {
 
 std::map<std::string, double> read_clock_table(const System& system) {
   for (const Entry& device : find_services(system, "AppleARMIODevice")) {
-    if (device.name() != "pmgr") continue;
+    // From the M6 on, the tables are in a child of that node.
+    if (const auto name = device.name(); name != "pmgr" && name != "pmgr-child") continue;
     for (const char* key : {"voltage-states9", "voltage-states9-sram"}) {
       if (auto clocks = parse_clock_table(device.property(key).bytes()); !clocks.empty())
         return clocks;

@@ -21,6 +21,7 @@ enum class Status : int {
   irq_issue = 11,
   library_not_found = 12,
   function_not_found = 13,
+  corrupted_inforom = 14,
   gpu_is_lost = 15,
   reset_required = 16,
   operating_system = 17,
@@ -48,22 +49,60 @@ enum class PcieDirection : unsigned { transmit = 0, receive = 1 };
 enum class LinkError : unsigned { replay = 0, recovery = 1, crc_flit = 2, crc_data = 3 };
 
 enum class FieldId : unsigned {
+  ecc_mode = 1,
+  next_ecc_mode = 2,
   power_capped_ns = 74,
   sync_boost_ns = 76,
   memory_temperature = 82,
   link_count = 91,
+  pcie_replay_rollovers = 95,
   link_transmitted_kib = 138,
   link_received_kib = 139,
+  rows_remapped_correctable = 142,
+  rows_remapped_uncorrectable = 143,
+  row_remap_pending = 144,
+  row_remap_failed = 145,
+  link_megabytes_per_second = 164,
+  link_state = 165,
+  pcie_recoveries = 169,
+  c2c_count = 170,
+  c2c_state = 171,
+  c2c_megabytes_per_second = 172,
+  pcie_correctable = 173,
+  pcie_nonfatal = 179,
+  pcie_fatal = 180,
+  mean_milliwatts = 185,
   instant_milliwatts = 186,
+  default_limit_milliwatts = 189,
+  limit_milliwatts = 190,
+  millijoules = 191,
   link5_transmitted_bytes = 202,
   link5_received_bytes = 204,
+  link5_malformed = 206,
+  link5_overruns = 207,
   link5_receive_errors = 208,
+  link5_remote_errors = 209,
+  link5_integrity_errors = 211,
+  link5_discards = 212,
+  link5_failed_recoveries = 214,
   link5_recoveries = 215,
+  link5_effective_errors = 219,
+  link5_effective_error_rate = 220,
+  link5_symbol_errors = 221,
+  link5_symbol_error_rate = 222,
   recovery_action = 230,
+  c2c_crc_errors = 231,
+  c2c_replays = 232,
+  c2c_repeated_replays = 233,
   software_thermal_ns = 269,
   hardware_thermal_ns = 270,
   power_brake_ns = 271,
 };
+
+namespace power_scope {
+inline constexpr unsigned module = 1;
+inline constexpr unsigned memory = 2;
+}  // namespace power_scope
 
 enum class GpmId : unsigned {
   graphics = 1,
@@ -76,6 +115,8 @@ enum class GpmId : unsigned {
   fp16 = 13,
   pcie_transmit = 20,
   pcie_receive = 21,
+  c2c_transmit = 100,
+  c2c_receive = 101,
 };
 
 namespace reason_bit {
@@ -90,6 +131,7 @@ inline constexpr std::uint64_t display_clocks = 0x100;
 }  // namespace reason_bit
 
 inline constexpr std::uint64_t xid_event = 0x8;
+inline constexpr unsigned no_slice = 0xFFFFFFFF;
 inline constexpr unsigned usual_links = 18;  // the most before header 13.3
 
 template <class Struct>
@@ -152,6 +194,54 @@ struct ProcessSample {
   std::uint64_t microseconds;
   unsigned sm, memory, encoder, decoder;
 };
+struct FabricV1 {
+  std::array<std::uint8_t, 16> cluster;
+  Status status;
+  unsigned clique;
+  std::uint8_t state;
+};
+struct Fabric {  // version 2 ends before `summary`
+  unsigned version;
+  std::array<std::uint8_t, 16> cluster;
+  Status status;
+  unsigned clique;
+  std::uint8_t state;
+  unsigned health_mask;
+  std::uint8_t summary;
+};
+struct SramErrors {
+  unsigned version;
+  std::array<std::uint64_t, 11> counts;
+  unsigned threshold_exceeded;
+};
+struct Repairs {
+  unsigned version, channel, tpc;
+};
+struct SpareRows {
+  unsigned max, high, partial, low, none;
+};
+struct Platform {
+  unsigned version;
+  std::array<std::uint8_t, 16> guid;
+  std::array<char, 16> chassis;
+  std::uint8_t slot, tray, host, peer_type, module;
+};
+struct LicenseExpiry {
+  unsigned year;
+  std::uint16_t month, day, hour, minute, second;
+  std::uint8_t status;
+};
+struct License {
+  unsigned code, is_held;
+  std::array<char, 128> info, product;
+  unsigned is_enabled;
+  LicenseExpiry expiry;
+};
+struct Licenses {
+  int is_supported;
+  unsigned count;
+  std::array<License, 3> features;
+};
 struct GpmSupport {
   unsigned version, is_supported;
 };
@@ -166,5 +256,7 @@ struct GpmQuery {
   GpmSample older, newer;
   std::array<GpmMetric, 333> metrics;
 };
+
+inline constexpr unsigned fabric_v2 = 0x02000024;
 
 }  // namespace gputally::nvml

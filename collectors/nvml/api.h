@@ -46,10 +46,23 @@ struct Api {
   Get<char*, unsigned> uuid{library["nvmlDeviceGetUUID"]};
   Get<unsigned*, unsigned*> driver_model{library["nvmlDeviceGetDriverModel"]};
   Get<unsigned*> index{library["nvmlDeviceGetIndex"]};
+  Get<char*, unsigned> serial{library["nvmlDeviceGetSerial"]};
+  Get<char*, unsigned> part_number{library["nvmlDeviceGetBoardPartNumber"]};
+  Get<char*, unsigned> vbios_version{library["nvmlDeviceGetVbiosVersion"]};
+  Get<char*, unsigned> inforom_version{library["nvmlDeviceGetInforomImageVersion"]};
+  Get<char*> gsp_version{library["nvmlDeviceGetGspFirmwareVersion"]};
+  Get<unsigned*> module_id{library["nvmlDeviceGetModuleId"]};
+  Get<unsigned*> minor_number{library["nvmlDeviceGetMinorNumber"]};
+  Get<unsigned*> numa_node{library["nvmlDeviceGetNumaNodeId"]};
+  Get<Platform*> platform{library["nvmlDeviceGetPlatformInfo"]};
+  Get<> validate_inforom{library["nvmlDeviceValidateInforom"]};
+  Get<Licenses*> licenses{library["nvmlDeviceGetGridLicensableFeatures_v4"]};
 
   Get<Utilization*> utilization{library["nvmlDeviceGetUtilizationRates"]};
   Get<unsigned*, unsigned*> encoder{library["nvmlDeviceGetEncoderUtilization"]};
   Get<unsigned*, unsigned*> decoder{library["nvmlDeviceGetDecoderUtilization"]};
+  Get<unsigned*, unsigned*> jpeg{library["nvmlDeviceGetJpgUtilization"]};
+  Get<unsigned*, unsigned*> optical_flow{library["nvmlDeviceGetOfaUtilization"]};
   Get<SampleType, std::uint64_t, ValueType*, unsigned*, Sample*> samples{library["nvmlDeviceGetSamples"]};
   Get<int, FieldValue*> fields{library["nvmlDeviceGetFieldValues"]};
   Get<MemoryV2*> memory_v2{library["nvmlDeviceGetMemoryInfo_v2"]};
@@ -75,6 +88,10 @@ struct Api {
   Get<unsigned*, unsigned*, unsigned*, unsigned*> remapped_rows{library["nvmlDeviceGetRemappedRows"]};
   Get<RetirementCause, unsigned*, std::uint64_t*> retired_pages{library["nvmlDeviceGetRetiredPages"]};
   Get<unsigned*> retirement_pending{library["nvmlDeviceGetRetiredPagesPendingStatus"]};
+  Get<SramErrors*> sram_errors{library["nvmlDeviceGetSramEccErrorStatus"]};
+  Get<Repairs*> repairs{library["nvmlDeviceGetRepairStatus"]};
+  Get<unsigned*> unrepairable{library["nvmlDeviceGetUnrepairableMemoryFlag_v1"]};
+  Get<SpareRows*> spare_rows{library["nvmlDeviceGetRowRemapperHistogram"]};
   Function<EventSet*> create_events{library["nvmlEventSetCreate"]};
   Function<EventSet> free_events{library["nvmlEventSetFree"]};
   Get<std::uint64_t, EventSet> register_events{library["nvmlDeviceRegisterEvents"]};
@@ -88,6 +105,8 @@ struct Api {
   Get<PcieDirection, unsigned*> pcie_throughput{library["nvmlDeviceGetPcieThroughput"]};
   Get<unsigned, unsigned*> nvlink_state{library["nvmlDeviceGetNvLinkState"]};
   Get<unsigned, LinkError, std::uint64_t*> nvlink_errors{library["nvmlDeviceGetNvLinkErrorCounter"]};
+  Get<Fabric*> fabric{library["nvmlDeviceGetGpuFabricInfoV"]};
+  Get<FabricV1*> fabric_v1{library["nvmlDeviceGetGpuFabricInfo"]};
 
   Get<GpmSupport*> gpm_support{library["nvmlGpmQueryDeviceSupport"]};
   Function<GpmSample*> gpm_allocate{library["nvmlGpmSampleAlloc"]};

@@ -1,9 +1,12 @@
 // The calls that are too slow for a scrape to wait on.
 
+#include "collectors/nvml/board.h"
 #include "collectors/nvml/card.h"
+#include "collectors/nvml/fabric.h"
 #include "collectors/nvml/gpu.h"
 #include "collectors/nvml/health.h"
-#include "collectors/nvml/links.h"
+#include "collectors/nvml/host_links.h"
+#include "collectors/nvml/nvlinks.h"
 #include "collectors/nvml/processes.h"
 
 namespace gputally::nvml {
@@ -32,32 +35,34 @@ class BackgroundProbe : public Probe {
     if (processes_) processes_->read(calls);
     if (depth == Depth::glance) return;
     inspect_health(calls);
-    inspect_nvlinks(calls);
+    inspect_slow_values(calls);
     if (!gpu_->has_traffic_counters) sample_pcie_traffic(calls);
   }
 
  private:
-  void inspect_nvlinks(Calls& calls) {
-    constexpr unsigned readings_per_check = 5;
-    auto& counts = calls.out.counts;
-    if (readings_++ % readings_per_check == 0) {
+  void inspect_slow_values(Calls& calls) {
+    Reading& out = calls.out;
+    states_.give(out, [&] {
+      inspect_wear(calls);
+      inspect_fabric(calls);
+      inspect_pcie_errors(calls);
       links_ = list_nvlinks(calls);
-      const auto others = static_cast<std::ptrdiff_t>(counts.size());
-      inspect_nvlink_errors(calls, links_);
-      link_errors_.assign(counts.begin() + others, counts.end());
-    } else {
-      counts.insert(counts.end(), link_errors_.begin(), link_errors_.end());
-    }
-    for (const auto& link : links_)
-      calls.out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
+      for (const auto& link : links_) out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
+    });
+    link_health_.give(out, [&] {
+      inspect_nvlink_health(calls, links_);
+      inspect_c2c_links(calls);
+    });
+    board_.inspect(calls);
   }
 
   std::shared_ptr<Gpu> gpu_;
   CardPower power_;
   std::optional<Processes> processes_;
-  unsigned readings_ = 0;
+  SlowFacts states_{Seconds{10}};
+  SlowFacts link_health_{Seconds{30}};
   std::vector<NvLink> links_;
-  std::vector<Fact<double>> link_errors_;
+  Board board_;
 };
 
 }  // namespace

@@ -35,6 +35,7 @@ bool Calls::accept(Subject what, Status status) {
     case Status::not_found:
     case Status::no_data:
     case Status::timeout:
+    case Status::corrupted_inforom:  // which gpu_inforom_corrupt reports
     case Status::insufficient_size: return false;
     case Status::gpu_is_lost:
     case Status::reset_required:
@@ -47,7 +48,8 @@ bool Calls::accept(Subject what, Status status) {
       return false;
     case Status::no_permission:
     case Status::operating_system:
-      out.missing({what.quantity, std::string(what.name), Cause::denied, describe(status)});
+      if (!what.is_for_root)
+        out.missing({what.quantity, std::string(what.name), Cause::denied, describe(status)});
       return false;
     default: break;
   }

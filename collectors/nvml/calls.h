@@ -70,4 +70,9 @@ inline std::optional<double> divided(std::optional<std::uint64_t> value, double 
   return static_cast<double>(*value) / per_unit;
 }
 
+inline std::optional<double> bytes_of_megabytes(std::optional<std::uint64_t> megabytes) {
+  if (!megabytes) return std::nullopt;
+  return static_cast<double>(*megabytes) * 1e6;
+}
+
 }  // namespace gputally::nvml

@@ -34,9 +34,13 @@ constexpr auto wanted = std::to_array<Wanted>({
     {GpmId::fp64, whole_pipe, slice_pipe, "fp64"},
     {GpmId::pcie_transmit, Metric("gpu_pcie_transmitted_bytes_total"), {}, {}},
     {GpmId::pcie_receive, Metric("gpu_pcie_received_bytes_total"), {}, {}},
+    {GpmId::c2c_transmit, Metric("gpu_c2c_transmitted_bytes_total"), {}, {}},
+    {GpmId::c2c_receive, Metric("gpu_c2c_received_bytes_total"), {}, {}},
 });
 
-bool is_traffic(GpmId id) { return id == GpmId::pcie_transmit || id == GpmId::pcie_receive; }
+bool is_c2c(GpmId id) { return id == GpmId::c2c_transmit || id == GpmId::c2c_receive; }
+
+bool is_traffic(GpmId id) { return id == GpmId::pcie_transmit || id == GpmId::pcie_receive || is_c2c(id); }
 
 }  // namespace
 
@@ -46,8 +50,8 @@ bool has_gpm(Calls& calls) {
          support.is_supported != 0;
 }
 
-Gpm::Gpm(const Api& api, std::optional<unsigned> slice, Instant now)
-    : api_(api), slice_(slice), epoch_(static_cast<std::uint64_t>(now.time_since_epoch().count())) {
+Gpm::Gpm(const Api& api, std::optional<unsigned> slice, Instant now, bool has_c2c)
+    : api_(api), slice_(slice), epoch_(static_cast<std::uint64_t>(now.time_since_epoch().count())), has_c2c_(has_c2c) {
   for (GpmSample* sample : {&older_, &newer_}) {
     if (api_.gpm_allocate(sample) != Status::success) *sample = nullptr;
   }
@@ -62,7 +66,7 @@ Gpm::~Gpm() {
 void Gpm::add_interval(Calls& calls, Seconds span) {
   const auto query = std::make_unique<GpmQuery>(GpmQuery{1, 0, older_, newer_});
   for (const auto& metric : wanted) {
-    if (slice_ ? metric.slice : metric.whole)
+    if ((slice_ ? metric.slice : metric.whole) && (has_c2c_ || !is_c2c(metric.id)))
       query->metrics[query->count++] = {metric.id, Status::not_supported};
   }
   if (!calls.run("GPM", api_.gpm_metrics, query.get())) return;

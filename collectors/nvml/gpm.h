@@ -13,7 +13,7 @@ bool has_gpm(Calls& calls);
 class Gpm {
  public:
   // `slice` is a GPU instance's id. The Api must outlive this object.
-  Gpm(const Api& api, std::optional<unsigned> slice, Instant now);
+  Gpm(const Api& api, std::optional<unsigned> slice, Instant now, bool has_c2c = false);
   Gpm(const Gpm&) = delete;
   Gpm& operator=(const Gpm&) = delete;
   ~Gpm();
@@ -27,6 +27,7 @@ class Gpm {
   const Api& api_;
   std::optional<unsigned> slice_;
   std::uint64_t epoch_;
+  bool has_c2c_;
   GpmSample older_ = nullptr;
   GpmSample newer_ = nullptr;
   std::optional<Instant> older_time_;

@@ -5,6 +5,9 @@
 
 namespace gputally::nvml {
 
+// New errors, and what the driver asks for.
 void inspect_health(Calls& calls);
+// What errors have left behind, which seldom changes.
+void inspect_wear(Calls& calls);
 
 }  // namespace gputally::nvml

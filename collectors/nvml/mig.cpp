@@ -1,9 +1,22 @@
 #include "collectors/nvml/mig.h"
 
+#include <algorithm>
+
 #include "collectors/nvml/sensors.h"
 
 namespace gputally::nvml {
 namespace {
+
+// "3g.40gb" from "NVIDIA H100 80GB HBM3 MIG 1c.3g.40gb".
+std::string profile_in(std::string_view name) {
+  const auto marker = name.rfind("MIG ");
+  if (marker == std::string_view::npos) return {};
+  name.remove_prefix(marker + 4);
+  if (name.substr(std::min<std::size_t>(1, name.size())).starts_with("c.")) name.remove_prefix(3);
+  return std::string(name);
+}
+
+}  // namespace
 
 std::vector<Handle> list_mig_devices(Calls& calls) {
   unsigned current = 0;
@@ -20,16 +33,16 @@ std::vector<Handle> list_mig_devices(Calls& calls) {
   return devices;
 }
 
-// "3g.40gb" from "NVIDIA H100 80GB HBM3 MIG 1c.3g.40gb".
-std::string profile_in(std::string_view name) {
-  const auto marker = name.rfind("MIG ");
-  if (marker == std::string_view::npos) return {};
-  name.remove_prefix(marker + 4);
-  if (name.substr(std::min<std::size_t>(1, name.size())).starts_with("c.")) name.remove_prefix(3);
-  return std::string(name);
+void explain_mig_refusals(Calls& calls) {
+  auto& absences = calls.out.absences;
+  const auto is_denied = [](const Missing& why) { return why.cause == Cause::denied; };
+  if (std::none_of(absences.begin(), absences.end(), is_denied) || list_mig_devices(calls).empty()) return;
+  for (Missing& why : absences) {
+    if (!is_denied(why)) continue;
+    why.detail = "under MIG, the whole GPU's figures need the capability mig/monitor";
+    why.cure = "in a container, set NVIDIA_MIG_MONITOR_DEVICES=all and add SYS_ADMIN";
+  }
 }
-
-}  // namespace
 
 void Slices::inspect(Calls& calls, bool with_gpm) {
   std::map<unsigned, Slice> present;

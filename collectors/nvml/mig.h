@@ -6,6 +6,12 @@
 
 namespace gputally::nvml {
 
+// A handle for each compute instance; none where MIG is off.
+std::vector<Handle> list_mig_devices(Calls& calls);
+
+// Gives the reading's refusals their cause and cure, if MIG is on.
+void explain_mig_refusals(Calls& calls);
+
 class Slices {
  public:
   // Lists them anew, since handles are reused when slices change.

@@ -3,10 +3,13 @@
 #include "collectors/nvml/card.h"
 #include "collectors/nvml/gpu.h"
 #include "collectors/nvml/history.h"
-#include "collectors/nvml/links.h"
+#include "collectors/nvml/host_links.h"
 #include "collectors/nvml/mig.h"
+#include "collectors/nvml/nvlinks.h"
 #include "collectors/nvml/sensors.h"
+#include "collectors/nvml/throttling.h"
 #include "collectors/nvml/xid.h"
+#include "model/slow_facts.h"
 
 namespace gputally::nvml {
 namespace {
@@ -23,18 +26,21 @@ Identity read_identity(Calls& calls) {
 
 // What lasts as long as one handle to the GPU. The session comes first, so that it goes last.
 struct Connection {
-  Connection(std::shared_ptr<Session> open_session, Calls& calls)
+  Connection(std::shared_ptr<Session> open_session, Calls& calls, std::string_view driver_version)
       : session(std::move(open_session)),
         device(calls.device),
         xids(calls),
-        nvlinks(list_nvlinks(calls)) {
-    if (has_gpm(calls)) gpm.emplace(calls.api, std::nullopt, calls.out.time);
+        nvlinks(list_nvlinks(calls)),
+        throttling(driver_version, calls.out.time) {
+    if (has_gpm(calls)) gpm.emplace(calls.api, std::nullopt, calls.out.time, count_c2c_links(calls) > 0);
   }
 
   std::shared_ptr<Session> session;
   Handle device;
   XidListener xids;
   std::vector<NvLink> nvlinks;
+  Throttling throttling;
+  SlowFacts limits{Seconds{60}};
   std::optional<Gpm> gpm;
   Slices slices;
 };
@@ -67,9 +73,8 @@ class MainProbe : public Probe {
     auto session = gpu_->library->session();
     Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
     auto identity = read_identity(calls);
-    auto connection = std::make_unique<Connection>(std::move(session), calls);
+    auto connection = std::make_unique<Connection>(std::move(session), calls, identity.driver_version);
     if (out.lost) return;
-    first_slowdown_ = first_slowdown_field(identity.driver_version);
     if (!identity.model.empty() || !identity.uuid.empty()) out.identity = std::move(identity);
     connection_ = std::move(connection);
     connection_->xids.drain(out);
@@ -86,7 +91,7 @@ class MainProbe : public Probe {
     sample_power(calls);
     calls.judge_silence();
     history_.sample(calls, utilization);
-    sample_throttling(calls, first_slowdown_);
+    connection_->throttling.sample(calls);
     sample_performance_state(calls, performance_states_);
     if (depth == Depth::full) inspect(calls, memory);
     if (connection_->gpm) connection_->gpm->sample(calls);
@@ -97,7 +102,12 @@ class MainProbe : public Probe {
     calls.out.gauge("gpu_memory_size_bytes", {"vram"}, memory.size);
     calls.out.gauge("gpu_memory_reserved_bytes", {"vram"}, memory.reserved);
     inspect_heat(calls);
-    inspect_clocks_and_limit(calls);
+    inspect_clocks(calls);
+    inspect_power(calls);
+    connection_->limits.give(calls.out, [&] {
+      inspect_limits(calls);
+      if (!memory.is_unified) inspect_pcie_limits(calls);
+    });
     // Such a GPU shares a package with the CPU, and reports a link that it does not have.
     if (memory.is_unified) {
       calls.out.gauge("gpu_memory_unified_info", {}, 1);
@@ -106,13 +116,13 @@ class MainProbe : public Probe {
     }
     inspect_nvlink_traffic(calls, connection_->nvlinks);
     connection_->slices.inspect(calls, connection_->gpm.has_value());
+    explain_mig_refusals(calls);
   }
 
   std::shared_ptr<Gpu> gpu_;
   CardPower power_;
   std::unique_ptr<Connection> connection_;
   History history_;
-  std::optional<FieldId> first_slowdown_;
   std::set<std::uint64_t> performance_states_;
 };
 

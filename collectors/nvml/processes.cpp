@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "collectors/nvml/mig.h"
 #include "collectors/nvml/sensors.h"
 #include "host/bytes.h"
+#include "host/platform.h"
 #include "host/text.h"
 #include "model/vocabulary.h"
 #include "workloads/hidden_processes.h"
@@ -37,18 +39,19 @@ struct ProcessList {
 };
 
 // Version 2 comes first, since its entries have the same size in every driver.
-std::optional<ProcessList> fetch_list(Calls& calls, std::size_t kind) {
+std::optional<ProcessList> fetch_list(Calls& calls, Handle device, std::size_t kind) {
   const Api& api = calls.api;
   const std::array<std::pair<ListProcesses, std::size_t>, 3> versions{
       {{api.processes_v2[kind], sizeof(ProcessInfo)},
        {api.processes_v3[kind], api.has_wide_v3 ? 32 : sizeof(ProcessInfo)},
        {api.processes_v1[kind], offsetof(ProcessInfo, gpu_instance)}}};
   for (const auto& version : versions) {
+    if (!version.first) continue;
     ProcessList list{.stride = version.second};
     const bool is_listed = fetch_growing(calls, list.count, [&] {
       // Room for a driver whose entries are wider than it says.
       list.entries.assign(std::size_t{list.count} * 64, '\0');
-      return calls.run(subject::processes, version.first, calls.device, &list.count,
+      return calls.run(subject::processes, version.first, device, &list.count,
                        list.entries.data());
     });
     if (is_listed) return list;
@@ -57,7 +60,7 @@ std::optional<ProcessList> fetch_list(Calls& calls, std::size_t kind) {
   return std::nullopt;
 }
 
-// The wddm collector then has the processes, with exact times and the memory that NVML lacks.
+// On Windows, the wddm collector then has the processes, with exact times and their memory.
 bool is_under_wddm(const Calls& calls) {
   constexpr unsigned wddm = 0;
   unsigned current = 0;
@@ -72,10 +75,10 @@ Processes::Processes(Path procfs)
     : procfs_(std::move(procfs)), is_in_hosts_namespace_(!why_processes_are_hidden(procfs_)) {}
 
 // A process that both computes and draws is in two lists, with the same memory in each.
-bool Processes::list(Calls& calls, Uses& uses) {
+bool Processes::list(Calls& calls, Handle device, Uses& uses) {
   bool any_list = false;
   for (std::size_t kind = 0; kind <= graphics_list; ++kind) {
-    const auto listed = fetch_list(calls, kind);
+    const auto listed = fetch_list(calls, device, kind);
     if (!listed) continue;
     any_list = true;
     const auto& [entries, count, stride] = *listed;
@@ -83,7 +86,7 @@ bool Processes::list(Calls& calls, Uses& uses) {
       const auto pid = *little_endian(entries, at, 4);
       const auto bytes = *little_endian(entries, at + offsetof(ProcessInfo, bytes), 8);
       const auto slice = stride < sizeof(ProcessInfo)
-                             ? 0
+                             ? no_slice
                              : *little_endian(entries, at + offsetof(ProcessInfo, gpu_instance), 4);
       if (!is_pid(pid)) continue;
       Use& use = uses[static_cast<Pid>(pid)];
@@ -94,6 +97,18 @@ bool Processes::list(Calls& calls, Uses& uses) {
       known = std::max(known, bytes);
     }
   }
+  return any_list;
+}
+
+// A container may read the slices that it was given, where the whole GPU refuses.
+bool Processes::list(Calls& calls, Uses& uses) {
+  const std::size_t reasons = calls.out.absences.size();
+  if (list(calls, calls.device, uses)) return true;
+  if (calls.out.absences.size() == reasons) return false;
+  bool any_list = false;
+  for (Handle slice : list_mig_devices(calls)) any_list = list(calls, slice, uses) || any_list;
+  if (any_list) calls.out.absences.resize(reasons);
+  explain_mig_refusals(calls);
   return any_list;
 }
 
@@ -181,7 +196,13 @@ void Processes::report_outsiders(Calls& calls, const Uses& uses) {
 void Processes::read(Calls& calls) {
   const Instant now = calls.out.time;
   Uses uses;
-  if (is_under_wddm(calls) || !list(calls, uses)) return;
+  if (is_under_wddm(calls)) {
+    if (is_windows) return;
+    return calls.out.missing({Quantity::workloads, "processes", Cause::unsupported,
+                              "WSL 2 tells neither their memory nor their time",
+                              "run gputally on Windows itself"});
+  }
+  if (!list(calls, uses)) return;
   Uses with_samples = uses;
   const bool has_samples = add_shares(calls, with_samples);
   const bool has_strangers = with_samples.size() > uses.size();
@@ -192,8 +213,10 @@ void Processes::read(Calls& calls) {
   for (const auto& [pid, use] : uses) {
     Client& client = calls.out.clients->emplace_back(Client{.id = to_string(pid)});
     name(pid, use, now, client);
-    for (const auto& [slice, bytes] : use.bytes)
+    for (const auto& [slice, bytes] : use.bytes) {
       client.memory_bytes["vram"] += static_cast<double>(bytes);
+      if (slice != no_slice) client.partition_bytes[std::to_string(slice)] = static_cast<double>(bytes);
+    }
     const std::string core(sightings_.at(pid).computes ? engine::compute : engine::render);
     client.shares[core] = has_samples && !is_unmatched_ ? std::optional(use.sm) : std::nullopt;
     if (use.encoder > 0) client.shares[std::string(engine::encode)] = use.encoder;

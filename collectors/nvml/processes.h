@@ -25,6 +25,7 @@ class Processes {
   };
   using Uses = std::map<Pid, Use>;
 
+  static bool list(Calls& calls, Handle device, Uses& uses);
   static bool list(Calls& calls, Uses& uses);
   // Returns false where the driver has no samples, as under MIG.
   bool add_shares(Calls& calls, Uses& uses);

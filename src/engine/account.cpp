@@ -198,7 +198,7 @@ void Account::add_status(const Member* leading, Instant now, DeviceView& view) c
   };
   const Identity& is = view.identity;
   view.samples.reserve(8);
-  add("gpu_info", {is.model, is.vendor, is.driver, is.driver_version, is.uuid, is.index}, 1);
+  add("gpu_info", {is.model, is.vendor, is.driver, is.driver_version, is.uuid, is.index, is.kind == Kind::npu ? "npu" : "gpu"}, 1);
   add("gpu_up", {}, view.status == GpuStatus::down ? 0 : 1);
   add_method("busy", busy_total, &Member::busy_method);
   add_method("energy", energy_total, &Member::energy_method);

@@ -16,7 +16,8 @@ std::optional<double> as_ratio(std::optional<double> rate) {
 
 Activity::Result Activity::advance(const Step& step, const Evidence& evidence,
                                    bool spot_utilization) {
-  if (step.state != State::awake) return while_away(step);
+  // A counter that can be read in sleep also has the work between two readings.
+  if (step.state != State::awake && !evidence.has_counter) return while_away(step);
 
   seen_awake_ = true;
   // Sticky: sampling while the counter is unreadable would count twice when it catches up.

@@ -8,7 +8,6 @@ namespace gputally {
 namespace {
 
 constexpr Metric group_seconds = "gpu_process_busy_seconds_total";
-constexpr Metric group_bytes = "gpu_process_memory_used_bytes";
 constexpr Metric group_joules = "gpu_process_estimated_energy_joules_total";
 constexpr std::size_t most_engines = 32;  // names come from the driver
 
@@ -35,7 +34,7 @@ void add_shares(const Client& client, double span, GroupWork& work) {
 void ClientGroups::end_series(const Group& group, const Use& use, Statement& out) {
   for (const auto& [engine, rise] : use.rises)
     out.ended.push_back(series_key(group_seconds, {engine}, group));
-  for (const auto& pool : use.pools) out.ended.push_back(series_key(group_bytes, {pool}, group));
+  out.ended.insert(out.ended.end(), use.memory_series.begin(), use.memory_series.end());
   out.ended.push_back({group_joules, {{}, group}});
 }
 
@@ -49,14 +48,7 @@ void ClientGroups::add(const Client& client, const Step& step, Statement& out) {
   auto [group, use] = groups_.admit(
       client.group, step.now, step.circumstances.scrape_interval,
       [&](const Group& ended, const Use& its_use) { end_series(ended, its_use, out); });
-  for (const auto& [pool, bytes] : client.memory_bytes) {
-    if (!possible::bytes.holds(bytes)) {
-      ++out.dropped;
-      continue;
-    }
-    use.memory[pool] += bytes;
-    use.pools.insert(pool);
-  }
+  add_memory(client, group, use, out);
   for (const auto& counter : client.counters) {
     if (!client.counters_cover_all_work || engines_.size() >= most_engines) break;
     engines_[counter.engine].capacity = std::max(counter.capacity, 1U);
@@ -71,6 +63,22 @@ void ClientGroups::add(const Client& client, const Step& step, Statement& out) {
   for (const auto& [name, share] : client.shares) {
     if (use.rises.size() < most_engines) use.rises[name];
   }
+}
+
+void ClientGroups::add_memory(const Client& client, const Group& group, Use& use, Statement& out) {
+  const auto add = [&](Metric metric, const Amounts& amounts) {
+    for (const auto& [place, bytes] : amounts) {
+      if (!possible::bytes.holds(bytes)) {
+        ++out.dropped;
+        continue;
+      }
+      const SeriesKey key = series_key(metric, {place}, group);
+      use.memory[key] += bytes;
+      use.memory_series.insert(key);
+    }
+  };
+  add("gpu_process_memory_used_bytes", client.memory_bytes);
+  add("gpu_process_partition_memory_used_bytes", client.partition_bytes);
 }
 
 void ClientGroups::add_counted(const Group& group, Use& use, const ClientTimes::Advance& advance,
@@ -129,8 +137,7 @@ void ClientGroups::report_groups(bool has_busy_figure, Statement& out) {
   out.rises.push_back({{"gpu_unattributed_energy_joules_total", {}}, 0});
   if (has_busy_figure) out.rises.push_back({{"gpu_unattributed_busy_seconds_total", {}}, 0});
   for (auto& [group, use] : groups_) {
-    for (const auto& [pool, bytes] : use.memory)
-      out.gauges.push_back({series_key(group_bytes, {pool}, group), bytes});
+    for (const auto& [key, bytes] : use.memory) out.gauges.push_back({key, bytes});
     const auto work = is_ambiguous || !has_busy_figure ? works.find(group) : works.end();
     if (use.rises.empty() || (work != works.end() && is_untimed(*work))) continue;
     for (auto& [engine, rise] : use.rises)

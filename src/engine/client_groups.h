@@ -20,8 +20,8 @@ class ClientGroups {
 
   struct Use {
     Amounts rises;   // by engine, not yet reported; an engine once seen stays
-    Amounts memory;  // by pool, in this reading
-    std::set<std::string> pools;
+    std::map<SeriesKey, double> memory;  // in this reading
+    std::set<SeriesKey> memory_series;   // ever
     std::string engine;  // its main one
     double last_share = 0;
     // In the previous reading, in this one, and in both.
@@ -36,6 +36,7 @@ class ClientGroups {
 
   static void end_series(const Group& group, const Use& use, Statement& out);
   void add(const Client& client, const Step& step, Statement& out);
+  static void add_memory(const Client& client, const Group& group, Use& use, Statement& out);
   void add_counted(const Group& group, Use& use, const ClientTimes::Advance& advance,
                    Statement& out);
   void note_endings(Attention attention, ClientWindow& window);

@@ -37,7 +37,8 @@ Meter::Meter(Seconds tick_interval, std::size_t max_groups)
 Statement Meter::measure(Reading reading, State state, Instant now,
                          const Circumstances& circumstances) {
   Statement out{.time = now, .state = state};
-  out.dropped = reading.sentinels + plausibility_.sift(reading);
+  out.dropped = reading.sentinels;
+  plausibility_.sift(reading, out);
   out.gauges = std::move(reading.gauges);
   out.counts = std::move(reading.counts);
   out.happenings = std::move(reading.happenings);
@@ -143,10 +144,7 @@ void Meter::measure_activity(const Reading& reading, const Step& step, Statement
 void Meter::measure_energy(const Reading& reading, const Step& step, Statement& out) {
   constexpr Metric power = "gpu_power_watts";
   auto result = energy_.advance(step, take_evidence(power, energy_joules, out));
-  if (result.watts && !plausibility_.could_draw(*result.watts)) {
-    result.watts.reset();
-    ++out.dropped;
-  }
+  if (result.watts && !plausibility_.admits_power(*result.watts, out)) result.watts.reset();
   put(out.rises, energy_joules, result.joules_rise);
   put(out.gauges, power, result.watts);
   put(out.gauges, "gpu_power_peak_watts", result.watts);

@@ -16,6 +16,7 @@ constexpr Cause last_of(Cause /*any*/) { return Cause::no_host_pid_namespace; }
 constexpr Depth last_of(Depth /*any*/) { return Depth::full; }
 constexpr Drop last_of(Drop /*any*/) { return Drop::dip; }
 constexpr Fall last_of(Fall /*any*/) { return Fall::restart; }
+constexpr Kind last_of(Kind /*any*/) { return Kind::npu; }
 constexpr Lane last_of(Lane /*any*/) { return Lane::background; }
 constexpr Pid last_of(Pid /*any*/) { return Pid{std::numeric_limits<std::uint32_t>::max()}; }
 constexpr Quantity last_of(Quantity /*any*/) { return Quantity::other; }
@@ -32,7 +33,7 @@ constexpr State last_of(State /*any*/) { return State::lost; }
 
 GPUTALLY_FIELDS(Workload, process, container_id, pod_namespace, pod, pod_uid, container, slurm_job,
                 pid, user)
-GPUTALLY_FIELDS(Identity, gpu, model, vendor, driver, driver_version, uuid, index)
+GPUTALLY_FIELDS(Identity, gpu, model, vendor, driver, driver_version, uuid, index, kind)
 GPUTALLY_FIELDS(Missing, quantity, what, cause, detail, cure)
 GPUTALLY_FIELDS(CounterRule, per_unit, drop, bits, reference, reference_per_second, epoch, part,
                 from_samples)
@@ -41,10 +42,10 @@ GPUTALLY_FIELDS(Fact<double>, key, value)
 GPUTALLY_FIELDS(Fact<RawCounter>, key, value)
 GPUTALLY_FIELDS(EngineCounter, engine, raw, clock, capacity, fall)
 GPUTALLY_FIELDS(Client, id, group, pid, predates_exporter, counters_cover_all_work, counters,
-                busy_seconds, shares, keeps_gpu_awake, memory_bytes)
+                busy_seconds, shares, keeps_gpu_awake, memory_bytes, partition_bytes)
 GPUTALLY_FIELDS(Reading, time, elapsed, attention, gauges, counters, levels, counts, happenings,
                 absences, sentinels, clients, identity, lost, spot_utilization, has_brief_gauges,
-                is_settled)
+                is_settled, least_watts, sensors_fail_together)
 GPUTALLY_FIELDS(Discovery, devices, fault, gauges, is_spent)
 GPUTALLY_FIELDS(ProbeId, source, lane, gpu)
 GPUTALLY_FIELDS(DiscoverCall, skipped_steps)

@@ -57,9 +57,11 @@ const std::string& PciNames::model(const PciId& id) {
 
 std::string pci_vendor_name(unsigned vendor) {
   switch (vendor) {
+    case 0x1022:  // its processors, and so their NPUs
     case pci_vendor_amd: return "amd";
     case pci_vendor_intel: return "intel";
     case pci_vendor_nvidia: return "nvidia";
+    case 0x1e52: return "tenstorrent";
     default: return fmt::format("{:04x}", vendor);
   }
 }

@@ -24,6 +24,7 @@ std::string take_census(const Path& procfs);
 struct OpenFile {
   std::string_view descriptor;
   std::string_view target;
+  std::string_view folder;  // which has fd and fdinfo: the process's, or a thread's
 };
 
 std::error_code for_each_open_file(const Path& procfs, Pid pid,

@@ -25,6 +25,23 @@ std::error_code for_each_numbered(const std::string& path, Visit visit) {
   return {};
 }
 
+std::error_code visit_descriptors(const std::string& owner,
+                                  const std::function<void(const OpenFile&)>& visit,
+                                  std::size_t& visited) {
+  std::error_code denied;
+  const auto error = for_each_numbered(owner + "/fd", [&](int folder, const dirent& entry) {
+    if (denied) return;
+    std::array<char, 256> target;
+    const auto length = ::readlinkat(folder, entry.d_name, target.data(), target.size());
+    if (length < 0 && errno == EACCES) denied = last_error();
+    if (length <= 0) return;
+    ++visited;
+    visit({entry.d_name, {target.data(), static_cast<std::size_t>(length)}, owner});
+  });
+  throw_if_exhausted(error);
+  return error ? error : denied;
+}
+
 }  // namespace
 
 // The number of threads and the newest pid, or "". That pid is of the reader's namespace, so it
@@ -50,19 +67,18 @@ std::vector<ProcessEntry> list_processes(const Path& procfs) {
   return entries;
 }
 
+// A main thread that has ended has no descriptors and belongs to root. The other threads go on.
 std::error_code for_each_open_file(const Path& procfs, Pid pid,
                                    const std::function<void(const OpenFile&)>& visit) {
-  std::error_code denied;
-  const auto error = for_each_numbered(
-      procfs.string() + "/" + to_string(pid) + "/fd", [&](int folder, const dirent& entry) {
-        if (denied) return;
-        std::array<char, 256> target;
-        const auto length = ::readlinkat(folder, entry.d_name, target.data(), target.size());
-        if (length > 0) visit({entry.d_name, {target.data(), static_cast<std::size_t>(length)}});
-        if (length < 0 && errno == EACCES) denied = last_error();
-      });
-  throw_if_exhausted(error);
-  return error ? error : denied;
+  const std::string process = procfs.string() + "/" + to_string(pid);
+  std::size_t visited = 0;
+  auto error = visit_descriptors(process, visit, visited);
+  if (visited > 0 || !contains(read_text(process + "/stat"), ") Z ")) return error;
+  for (const auto thread : list_numbered(process + "/task", "")) {
+    error = visit_descriptors(process + "/task/" + std::to_string(thread), visit, visited);
+    if (visited > 0) break;
+  }
+  return error;
 }
 
 std::optional<unsigned> device_minor(const Path& path, unsigned major_number) {

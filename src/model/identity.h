@@ -5,6 +5,8 @@
 
 namespace gputally {
 
+enum class Kind { gpu, npu };
+
 struct Identity {
   std::string gpu;  // the lower-case PCI address, else a stable platform name
   std::string model;
@@ -13,12 +15,14 @@ struct Identity {
   std::string driver_version;
   std::string uuid;
   std::string index;
+  Kind kind = Kind::gpu;
 
   void fill_gaps_from(const Identity& other) {
     for (const auto field : {&Identity::model, &Identity::vendor, &Identity::driver,
                              &Identity::driver_version, &Identity::uuid, &Identity::index}) {
       if ((this->*field).empty()) this->*field = other.*field;
     }
+    if (other.kind != Kind::gpu) kind = other.kind;
   }
 };
 

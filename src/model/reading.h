@@ -93,6 +93,10 @@ struct Reading {
   bool has_brief_gauges = false;
   // A full reading would now give what the last one gave, so scrapes need not ask for one.
   bool is_settled = false;
+  // The least that its power meter can truly show, as when that covers a running CPU too.
+  double least_watts = 0;
+  // Power and all other sensors come from one block, so an impossible voltage discredits them all.
+  bool sensors_fail_together = false;
 };
 
 }  // namespace gputally

@@ -13,6 +13,8 @@ inline constexpr std::string_view video = "video";  // decodes and encodes
 inline constexpr std::string_view decode = "decode";
 inline constexpr std::string_view encode = "encode";
 inline constexpr std::string_view enhance = "enhance";
+inline constexpr std::string_view jpeg = "jpeg";
+inline constexpr std::string_view optical_flow = "optical_flow";
 inline constexpr std::string_view tiler = "tiler";
 }  // namespace engine
 

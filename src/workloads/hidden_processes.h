@@ -10,4 +10,6 @@ namespace gputally {
 
 std::optional<Missing> why_processes_are_hidden(const Path& procfs);
 
+bool has_own_pid_namespace(const Path& procfs);
+
 }  // namespace gputally

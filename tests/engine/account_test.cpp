@@ -59,7 +59,7 @@ TEST_CASE_METHOD(TwoSources, "two sources give one set of series, never a sum") 
   follower.watts = 90, follower.rpm = 1200;
   tick(3);
   const auto page = scrape();
-  CHECK(page[R"(gpu_info{model="Exact",index="3"})"] == 1);
+  CHECK(page[R"(gpu_info{model="Exact",index="3",kind="gpu"})"] == 1);
   CHECK(page["gpu_power_watts"] == 100);
   CHECK(page["gpu_energy_joules_total"] == near(200));
   CHECK(page[R"(gpu_fan_speed_rpm{fan="1"})"] == 1200);
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(TwoSources, "a detached source leads nothing and owns nothing")
   tick(2);
   const auto page = scrape();
   CHECK(page["gpu_up"] == 1);
-  CHECK(page[R"(gpu_info{model="Rough",index="3"})"] == 1);
+  CHECK(page[R"(gpu_info{model="Rough",index="3",kind="gpu"})"] == 1);
   CHECK(page["gpu_power_peak_watts"] == 90);
   CHECK(page["gpu_energy_joules_total"] == near(joules + 180));
   CHECK(page["gpu_pcie_replays_total"] == 4);
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(TwoSources, "a vanished GPU is down for 15 minutes, and can ret
   tick(14 * 60);
   const auto while_away = scrape();
   CHECK(while_away["gpu_up"] == 0);
-  CHECK(while_away[R"(gpu_info{model="Exact",index="3"})"] == 1);
+  CHECK(while_away[R"(gpu_info{model="Exact",index="3",kind="gpu"})"] == 1);
   CHECK(while_away["gpu_energy_joules_total"] == near(900));
 
   SECTION("it stays away") {

@@ -15,6 +15,13 @@ H100 = {
     "TemperatureThreshold.2": 95, "CurrPcieLinkGeneration": 5, "MaxPcieLinkGeneration": 5,
     "CurrPcieLinkWidth": 16, "MaxPcieLinkWidth": 16, "PcieReplayCounter": 9, "RegisterEvents": 1,
     "RemappedRows": "2 1 1 0", "Field.230.0": 0, "GpmSample": 1, "Compute": "", "ProcessUtilization": "",
+    "Serial": "1654823000123", "BoardPartNumber": "692-2G520-0200-000", "VbiosVersion": "96.00.A5.00.01",
+    "InforomImageVersion": "G520.0200.00.05", "GspFirmwareVersion": "590.48.01", "ModuleId": 7, "MinorNumber": 0,
+    "PlatformInfo": "0 0 0 1", "ValidateInforom": 1, "JpgUtilization": 0, "OfaUtilization": 0, "Fabric": "3 0 0 0",
+    "SramThreshold": "error 4", "RepairStatus": "0 0", "UnrepairableMemoryFlag_v1": 0, "RowRemapperHistogram": "2560 0 0 0 0",
+    "Field.1.0": 1, "Field.2.0": 1, "Field.91.0": 18, "Field.185.2": 43_190, "Field.186.0": 300_500, "Field.189.0": 700_000,
+    **{f"Field.{field}.0": 0 for field in (95, 169, 173, 179, 180)},
+    **{f"Field.164.{link}": 26_562 for link in range(18)},
     **{f"{kind}ClockInfo.{clock}": 1980 for kind in ("", "Max") for clock in (0, 2, 3)},
     **{f"Field.{field}.0": 0 for field in (74, 76, 269, 270, 271)},
     **{f"TotalEccErrors.{kind}.{span}": 10 * span + kind for kind in (0, 1) for span in (0, 1)},
@@ -64,6 +71,10 @@ class NvidiaMachine:
         """Each "init", "refusal" and "shutdown" so far."""
         log = self.folder / "nvml.log"
         return [word for word in log.read_text().split() if word in ("init", "refusal", "shutdown")] if log.exists() else []
+
+    def calls(self):
+        """Each call so far, with "system.Trace" set. A field counts as a call."""
+        return [word[5:] for word in (self.folder / "nvml.log").read_text().split() if word.startswith("call:")]
 
     def flags(self, symbols="all"):
         return [f"--nvml.library={library(symbols)}", f"--path.sysfs={self.folder}/sys",

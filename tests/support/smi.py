@@ -19,6 +19,19 @@ FIGURES = [
            "PowerUsage", 1000, "gpu_power_watts", {}, 1),
     Figure(POWER + "Current Power Limit", "(?:gpu_)?power_readings/(?:current|enforced)_power_limit",
            "EnforcedPowerLimit", 1000, "gpu_power_limit_watts", {}, 1),
+    Figure(POWER + "Default Power Limit", "(?:gpu_)?power_readings/default_power_limit",
+           "Field.189.0", 1000, "gpu_power_default_limit_watts", {}, 1),
+    Figure("GPU Memory Power Readings/(?:Average )?Power Draw", "gpu_memory_power_readings/(?:average_)?power_draw",
+           "Field.185.2", 1000, "gpu_rail_power_watts", {"rail": "memory"}, 1),
+    Figure("Module Power Readings/(?:Average )?Power Draw", "module_power_readings/(?:average_)?power_draw",
+           "Field.185.1", 1000, "gpu_rail_power_watts", {"rail": "module"}, 1),
+    Figure("Module Power Readings/Current Power Limit", "module_power_readings/current_power_limit",
+           "Field.190.1", 1000, "gpu_rail_power_limit_watts", {"rail": "module"}, 1),
+    Figure("ECC Mode/Current", "ecc_mode/current_ecc", "Field.1.0", 1, "gpu_memory_ecc_enabled", {"when": "now"}, 1),
+    Figure("ECC Mode/Pending", "ecc_mode/pending_ecc", "Field.2.0", 1, "gpu_memory_ecc_enabled", {"when": "after_reboot"}, 1),
+    Figure("ECC Errors/Unrepairable Memory", "ecc_errors/unrepairable_memory", "UnrepairableMemoryFlag_v1", 1,
+           "gpu_memory_unrepairable", {}, 1),
+    Figure("PCI/Replay Number Rollovers", "pci/replay_rollover_counter", "Field.95.0", 1, "gpu_pcie_replay_rollovers_total", {}, 1),
     Figure("Temperature/GPU T.Limit Temp", "temperature/gpu_temp_tlimit", "MarginTemperature", 1,
            "gpu_temperature_margin_celsius", {}, 1),
     *(Figure("Temperature/" + text, "temperature/" + xml, key, 1, f"gpu_temperature_{kind}celsius", {"sensor": sensor}, 1)
@@ -60,8 +73,8 @@ FIGURES = [
 
 
 def to_number(text):
-    if text in ("Yes", "No"):
-        return int(text == "Yes")
+    if text in ("Yes", "No", "Enabled", "Disabled"):
+        return int(text in ("Yes", "Enabled"))
     match = re.match(r"P?(-?\d+(?:\.\d+)?)", text)
     return float(match[1]) if match else None
 

@@ -133,6 +133,31 @@ TEST_CASE_METHOD(Machine, "an MI300's error counts come from its ACA files, and 
   CHECK(page[R"(gpu_block_errors_total{block="xgmi_wafl",severity="correctable"})"] == 4);
 }
 
+TEST_CASE_METHOD(Radeon, "bad pages are counted past the first page of their list") {
+  std::string rows;
+  for (int i = 0; i < 300; ++i) rows += "0x00000001 : 0x00001000 : R\n";
+  set({{"ras/gpu_vram_bad_pages", ""}});
+  CHECK(start()[R"(gpu_memory_retired_pages_total{severity="uncorrectable"})"] == 0);
+  set({{"ras/gpu_vram_bad_pages", rows + "0x00000002 : 0x00001000 : P\n"}});
+  tick(10);
+  const auto page = scrape();
+  CHECK(page[R"(gpu_memory_retired_pages_total{severity="uncorrectable"})"] == 301);
+  CHECK(page["gpu_memory_page_retirement_pending"] == 1);
+  CHECK(page["gpu_memory_page_retirement_failed"] == 0);
+}
+
+TEST_CASE_METHOD(Radeon, "power in the wrong unit is dropped, explained, and makes no energy") {
+  set({{"hwmon/hwmon0/power1_input", "12000\n"}});
+  start();
+  tick(3);
+  const auto page = scrape();
+  CHECK(page.count("gpu_power") + page.count("gpu_energy") == 0);
+  CHECK(page.has(R"(gputally_missing_info{what="power",cause="garbled"})"));
+  CHECK(dropped() > 0);
+  set({{"hwmon/hwmon0/power1_input", "1000000\n"}});
+  CHECK(scrape()["gpu_power_watts"] == 1);
+}
+
 TEST_CASE_METHOD(Machine, "0 degrees are believed only where the other sensors are cold too") {
   const auto [core, is_believed] =
       GENERATE(table<std::string, bool>({{"48000\n", false}, {"3000\n", true}}));

@@ -21,8 +21,6 @@ TEST_CASE_METHOD(Machine, "connectors, display chips and partitions are no GPUs"
   plug("platform/amdgpu_xcp_0", "DRIVER=amdgpu\n", {});
   plug("platform/simple-framebuffer.0", "DRIVER=simple-framebuffer\n", {});
   plug("platform/display-subsystem", "DRIVER=rockchip-drm\n", {});
-  plug("platform/fdab0000.npu", "DRIVER=RKNPU\n",
-       {{"devfreq/fdab0000.npu/load", "100@1000000000Hz\n"}});
   CHECK(start(true).count("gpu_up") == 1);
 }
 
@@ -57,7 +55,7 @@ TEST_CASE_METHOD(Machine, "the serial number stays while its file cannot be read
 TEST_CASE_METHOD(Machine, "a driver we have never met gives what hwmon has") {
   plug_pci("newgpu", "1ED5:0222", {{"hwmon/hwmon9/temp1_input", "51000\n"}});
   const auto page = start();
-  CHECK(page.has(R"(gpu_info{model="1ed5:0222",vendor="1ed5",driver="newgpu",index="0"})"));
+  CHECK(page.has(R"(gpu_info{model="1ed5:0222",vendor="1ed5",driver="newgpu",index="0",kind="gpu"})"));
   CHECK(page[R"(gpu_temperature_celsius{sensor="core"})"] == 51);
 }
 

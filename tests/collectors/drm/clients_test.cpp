@@ -1,40 +1,6 @@
-#include <fmt/format.h>
-
-#include "tests/collectors/drm/machine.h"
-#include "tests/fakes/processes.h"
+#include "tests/collectors/drm/desktop.h"
 
 namespace gputally::test {
-namespace {
-
-struct Desktop : Machine {
-  Desktop() { workloads.enabled = true; }
-
-  void plug_card(const std::string& driver, const std::string& slot = "03") {
-    plug_pci(driver, "1002:73BF", {{fmt::format("drm/renderD{}/dev", 128 + cards), ""}},
-             "pci0000:00/0000:" + slot + ":00.0");
-  }
-
-  void hold(unsigned pid, unsigned descriptor, unsigned client, const std::string& statistics,
-            unsigned card = 0) const {
-    open_file(tree, pid, descriptor, fmt::format("/dev/dri/renderD{}", 128 + card),
-              fmt::format("pos:\t0\ndrm-driver:\tx\ndrm-client-id:\t{}\n{}\n", client, statistics));
-  }
-
-  static std::string render(double seconds) {
-    return fmt::format("drm-engine-gfx:\t{:.0f} ns", seconds * 1e9);
-  }
-
-  double busy(const std::string& process, const std::string& engine = "render") {
-    return scrape()[fmt::format(R"(gpu_process_busy_seconds_total{{engine="{}",process="{}"}})",
-                                engine, process)];
-  }
-  double memory(const std::string& process, const std::string& pool = "vram") {
-    return scrape()[fmt::format(R"(gpu_process_memory_used_bytes{{pool="{}",process="{}"}})", pool,
-                                process)];
-  }
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Desktop, "a shared client counts once, for the oldest process that is no broker") {
   plug_card("amdgpu");
@@ -183,33 +149,29 @@ TEST_CASE_METHOD(Desktop, "a Mali with profiling off is not shown as idle") {
   CHECK(busy("game") == 0);
 }
 
-TEST_CASE_METHOD(Desktop,
-                 "ROCm's memory is the larger of two views, and occupancy shares the time") {
+TEST_CASE_METHOD(Desktop, "a card's virtual functions are one GPU, with the clients of them all") {
+  plug_card("i915");
+  const Path physical = device;
+  for (const char* slot : {"04", "05"}) {
+    plug_card("i915", slot);
+    tree.link(device / "physfn", physical);
+  }
+  add_process(tree, 5, "ffmpeg");
+  hold(5, 3, 1, "drm-pdev: 0000:04:00.0\ndrm-resident-system0: 1 KiB", 1);
+  hold(5, 4, 1, "drm-pdev: 0000:05:00.0\ndrm-resident-system0: 2 KiB", 2);
+  CHECK(start(true).count("gpu_up") == 1);
+  CHECK(scrape(true)[R"(gpu_up{gpu="0000:03:00.0"})"] == 1);
+  CHECK(memory("ffmpeg", "system") == 3072);
+}
+
+TEST_CASE_METHOD(Desktop, "a process whose main thread has ended is found by another thread") {
   plug_card("amdgpu");
-  const Path kfd = "sys/class/kfd/kfd";
-  tree.write(kfd / "topology/nodes", {{"0/gpu_id", "0\n"},
-                                      {"0/properties", "location_id 768\ndomain 0\n"},
-                                      {"1/gpu_id", "41\n"},
-                                      {"1/properties", "location_id 768\ndomain 0\n"},
-                                      {"2/gpu_id", "42\n"},
-                                      {"2/properties", "location_id 1024\ndomain 0\n"}});
-  tree.write(kfd / "proc", {{"5/vram_41", "8192\n"},
-                            {"5/stats_41/cu_occupancy", "30\n"},
-                            {"5/sdma_41", "9000000\n"},
-                            {"6/vram_41", "100\n"},
-                            {"6/stats_41/cu_occupancy", "10\n"},
-                            {"7/vram_41", "0\n"},
-                            {"7/vram_42", "999\n"}});
-  for (const unsigned pid : {5U, 6U, 7U}) add_process(tree, pid, "p" + std::to_string(pid));
-  hold(5, 3, 1, "drm-memory-vram: 2 KiB");
-  CHECK(start().count("gpu_process_memory") == 2);
-  tree.write(kfd / "proc/5/sdma_41", "9250000\n");
-  tick(2);
-  CHECK(memory("p5") == 8192);
-  CHECK(busy("p5", "compute") == near(1.5));
-  CHECK(busy("p6", "compute") == near(0.5));
-  CHECK(busy("p5", "copy") == 0.25);
-  CHECK_FALSE(scrape().has("gpu_busy_seconds_total"));
+  tree.write("proc/5/stat", "5 (server) Z 1 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 2 0 1 0 0\n");
+  tree.write("proc/5/task/5/stat", "");
+  tree.link("proc/5/task/9/fd/3", "/dev/dri/renderD128");
+  tree.write("proc/5/task/9/fdinfo/3", "drm-client-id: 1\ndrm-memory-vram: 2 KiB\n");
+  start();
+  CHECK(memory("server") == 2048);
 }
 
 }  // namespace gputally::test

@@ -31,7 +31,7 @@ TEST_CASE_METHOD(Board, "a Mali has clock and temperature, and load only where i
                                    {"thermal_zone5/trip_point_1_temp", "115000\n"}});
   auto page = start();
   CHECK(page.has(
-      R"(gpu_info{model="rockchip,rk3588-mali",vendor="arm",driver="panthor",index="0"})"));
+      R"(gpu_info{model="rockchip,rk3588-mali",vendor="arm",driver="panthor",index="0",kind="gpu"})"));
   CHECK(page[R"(gpu_clock_hertz{domain="core"})"] == 3e8);
   CHECK(page[R"(gpu_clock_max_hertz{domain="core"})"] == 1e9);
   CHECK(page[R"(gpu_temperature_celsius{sensor="core"})"] == 41.5);
@@ -47,9 +47,52 @@ TEST_CASE_METHOD(Board, "a Jetson has no DRM card, and its load is per mille") {
   set({{"uevent", "DRIVER=gk20a\nOF_COMPATIBLE_0=nvidia,ga10b\n"}});
   tree.write(GENERATE_COPY(device / "load", Path("sys/devices/gpu.0/load")), "875\n");
   const auto page = start();
-  CHECK(page.has(R"(gpu_info{model="nvidia,ga10b",vendor="nvidia",driver="gk20a"})"));
+  CHECK(page.has(R"(gpu_info{model="nvidia,ga10b",vendor="nvidia",driver="gk20a",kind="gpu"})"));
   CHECK(page["gpu_utilization_ratio"] == 0.875);
   CHECK(page[R"(gpu_clock_hertz{domain="core"})"] == 624750000);
+}
+
+TEST_CASE_METHOD(Board, "a Jetson's rail is the GPU's power only if it feeds nothing else") {
+  add_devfreq("17000000.ga10b", "ga10b", {});
+  set({{"uevent", "DRIVER=gk20a\nOF_COMPATIBLE_0=nvidia,ga10b\n"}});
+  SECTION("AGX Orin") {
+    tree.write("sys/bus/i2c/devices/1-0040", {{"name", "ina3221\n"},
+                                              {"hwmon/hwmon1/in1_label", "VDD_GPU_SOC\n"},
+                                              {"hwmon/hwmon1/in1_input", "5000\n"},
+                                              {"hwmon/hwmon1/curr1_input", "1028\n"},
+                                              {"hwmon/hwmon1/in7_label", "sum of shunt voltages\n"}});
+    start();
+    tick(10);
+    const auto page = scrape();
+    CHECK(page[R"(gpu_rail_power_watts{rail="vdd_gpu_soc"})"] == near(5.14));
+    CHECK(page[R"(gpu_rail_energy_joules_total{rail="vdd_gpu_soc"})"] == near(51.4));
+    CHECK_FALSE(page.has("gpu_power_watts"));
+  }
+  SECTION("Nano") {
+    tree.write("sys/bus/i2c/devices/6-0040", {{"name", "ina3221x\n"},
+                                              {"iio:device0/rail_name_1", "POM_5V_GPU\n"},
+                                              {"iio:device0/in_voltage1_input", "5000\n"},
+                                              {"iio:device0/in_current1_input", "400\n"}});
+    start();
+    tick(10);
+    CHECK(scrape()["gpu_energy_joules_total"] == near(20));
+  }
+}
+
+TEST_CASE_METHOD(Board, "Thor's clocks belong to its PCI device, with or without a DRM card") {
+  const Path place = "platform/bus@0/d0b0000000.pcie/pci0000:00/0000:00:00.0/0000:01:00.0";
+  plug_pci("nvidia", "10DE:2B00", {}, place);
+  if (GENERATE(false, true)) tree.remove("sys/class/drm");
+  for (const auto& [name, hertz] : Files{{"gpu-gpc-0", "1386000000"}, {"gpu-nvd-0", "315000000"}}) {
+    const Path folder = device / name / "devfreq" / name;
+    tree.write(folder / "cur_freq", hertz);
+    tree.link(folder / "device", device / name);
+    tree.link("sys/class/devfreq/" + name, folder);
+  }
+  const auto page = start(true);
+  CHECK(page.count("gpu_up") == 1);
+  CHECK(page[R"(gpu_clock_hertz{gpu="0000:01:00.0",domain="core"})"] == 1386e6);
+  CHECK(page[R"(gpu_clock_hertz{gpu="0000:01:00.0",domain="video"})"] == 315e6);
 }
 
 TEST_CASE_METHOD(Board, "v3d's queues give busy time") {

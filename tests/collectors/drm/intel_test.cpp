@@ -101,6 +101,49 @@ TEST_CASE_METHOD(Arc, "without CAP_PERFMON only the PMU's series and VRAM in use
   CHECK(page.has("gpu_busy_seconds_total"));
 }
 
+TEST_CASE_METHOD(Arc, "under Debian's perf policy the cause is named, and RC6 gives busy time") {
+  const bool is_xe = GENERATE(false, true);
+  is_xe ? plug_xe() : plug_i915();
+  const Path rc6 =
+      is_xe ? device / "tile0/gt0/gtidle/idle_residency_ms" : node / "gt/gt0/rc6_residency_ms";
+  kernel.perf_errno = EACCES;
+  tree.write("proc/sys/kernel/perf_event_paranoid", "4\n");
+  tree.write(rc6, "1000\n");
+  set({{"power/runtime_suspended_time", "0\n"}});
+  start();
+  tick(3);
+  CHECK_FALSE(scrape().has("gpu_busy_seconds_total"));  // it may be unable to sleep
+  for (int second = 1; second <= 11; ++second) {
+    tree.write(rc6, std::to_string(1000 + 700 * second));
+    tick();
+  }
+  CHECK(scrape()["gpu_busy_seconds_total"] == Approx(3).margin(1e-4));
+
+  set({{"power/runtime_status", "suspended\n"}});
+  tick(20);
+  set({{"power/runtime_status", "active\n"}, {"power/runtime_suspended_time", "20500\n"}});
+  tick();
+  CHECK(scrape()["gpu_busy_seconds_total"] == Approx(3.5).margin(1e-4));
+  const Missing why = view().gpus.at(0).missing.at(0);
+  CHECK(why.detail == "kernel.perf_event_paranoid is 4, at which CAP_PERFMON is not enough");
+  CHECK(why.cure.starts_with("set kernel.perf_event_paranoid to 2"));
+}
+
+TEST_CASE_METHOD(Arc, "xe's busy time includes the work of its virtual functions") {
+  plug_xe();
+  set({{"sriov_numvfs", "2\n"}});
+  const auto of_function = [](std::uint64_t function) { return function << 44U | 2U; };
+  for (const auto engine : {xe_render, xe_video})
+    kernel.counts[engine | of_function(1)] = kernel.counts[engine | of_function(2)] = 0;
+  start();
+  for (int i = 0; i < 4; ++i) xe_second(100, 0);
+  const double before = scrape()["gpu_busy_seconds_total"];
+  kernel.counts[xe_render | of_function(1)] += 30;
+  kernel.counts[xe_render | of_function(2)] += 40;
+  xe_second(10, 0);
+  CHECK(scrape()["gpu_busy_seconds_total"] - before == Approx(0.8).margin(1e-5));
+}
+
 TEST_CASE_METHOD(Arc, "xe gives memory and actual clocks") {
   plug_xe();
   kernel.regions = {{0, 32000, 700}, {1, 12000, 900}};

@@ -1,6 +1,7 @@
 """gpu_metrics is read at the offsets that the compiler gives for the kernel's structs."""
 
 import csv
+import struct
 import time
 from collections import defaultdict
 
@@ -97,6 +98,29 @@ class Layouts(TestCase):
                              [9, 2048, 3072], version)
             throttled = page.value("gpu_throttled_seconds_total", gpu=card.address, reason=RESIDENCIES[residency])
             self.assertEqual(bool(throttled), version >= (1, 6), (version, residency))
+
+    def test_each_partitions_block(self):
+        blocks = defaultdict(dict)
+        with open(DATA / "linux/gpu_metrics/layouts.tsv") as file:
+            for row in csv.DictReader(file, delimiter="\t"):
+                if row["struct"].startswith("amdgpu_xcp_metrics"):
+                    blocks[row["struct_size"]][row["field"]] = int(row["offset"])
+        layouts = {version: layout for version, layout in read_layouts().items() if "xcp_stats" in layout}
+        self.assertEqual(len(layouts), 3)
+        cards = []
+        for version, layout in layouts.items():
+            data = bytearray(table(version, layout, {"num_partition": 2})["gpu_metrics"])
+            size = layout["xcp_stats"]["element_size"]
+            for partition in range(2):
+                start = int(layout["xcp_stats"]["offset"]) + partition * int(size)
+                struct.pack_into("<4I", data, start + blocks[size]["gfx_busy_inst"], *[100 * partition] * 4)
+                struct.pack_into("<2H", data, start + blocks[size]["vcn_busy"], 10, 20)
+            cards.append(Card(self.folder, len(cards), {"gpu_metrics": bytes(data), "current_compute_partition": "DPX"}))
+        page = snapshot(f"--path.sysfs={self.folder}")
+        for card in cards:
+            self.assertEqual(page.value("gpu_engine_capacity", gpu=card.address, engine="video"), 4)
+            busy = page.values("gpu_partition_busy_seconds_total", "partition", gpu=card.address)
+            self.assertEqual({partition: seconds > 0 for partition, seconds in busy.items()}, {"0": False, "1": True})
 
     def test_real_tables_give_what_mangohud_expects(self):
         discrete, apu, invalid = (

@@ -27,7 +27,7 @@ TEST_CASE_METHOD(FakeMac,
                                                          {"Device Utilization %", 0}}));
   const auto page = start(true);
   CHECK(page.has(
-      R"(gpu_info{gpu="apple-gpu",model="Apple M4 Max",vendor="apple",driver="AGXAcceleratorG16X",index="0"})"));
+      R"(gpu_info{gpu="apple-gpu",model="Apple M4 Max",vendor="apple",driver="AGXAcceleratorG16X",index="0",kind="gpu"})"));
   CHECK(page[R"(gpu_memory_used_bytes{gpu="apple-gpu",pool="system"})"] == 481558528);
   CHECK(page[R"(gpu_resets_total{gpu="apple-gpu"})"] == 2);
   CHECK(page.count("gpu_utilization") == 0);

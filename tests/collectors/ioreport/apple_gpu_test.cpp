@@ -27,6 +27,7 @@ TEST_CASE_METHOD(AppleGpu, "busy is every state but the idle ones, timed by the 
   const std::uint32_t scale = GENERATE(1U, 1000U);  // a table in kilohertz or in hertz
   set_clock_table({400'000 * scale, 1'000'000 * scale},
                   GENERATE("voltage-states9", "voltage-states9-sram"));
+  mac.services[4].name = GENERATE("pmgr", "pmgr-child");  // the second is the M6's
   start();
   spend({{"DOWN", 0.1}, {"IDLE", 0.1}, {"OFF", 0.25}, {"P1", 0.3}, {"P2", 0.1}, {"P3", 0.2}});
   tick();

@@ -21,6 +21,15 @@ STRUCTS = {
     "EventData": "nvmlEventData_t device eventType eventData gpuInstanceId computeInstanceId",
     "ProcessInfo": "nvmlProcessInfo_v2_t pid usedGpuMemory gpuInstanceId computeInstanceId",
     "ProcessSample": "nvmlProcessUtilizationSample_t pid timeStamp smUtil memUtil encUtil decUtil",
+    "FabricV1": "nvmlGpuFabricInfo_t clusterUuid status cliqueId state",
+    "Fabric": "nvmlGpuFabricInfo_v3_t version clusterUuid status cliqueId state healthMask healthSummary",
+    "SramErrors": "nvmlEccSramErrorStatus_v1_t version aggregateUncParity bThresholdExceeded",
+    "Repairs": "nvmlRepairStatus_v1_t version bChannelRepairPending bTpcRepairPending",
+    "SpareRows": "nvmlRowRemapperHistogramValues_t max high partial low none",
+    "Platform": "nvmlPlatformInfo_v2_t version ibGuid chassisSerialNumber slotNumber trayIndex hostId peerType moduleId",
+    "LicenseExpiry": "nvmlGridLicenseExpiry_t year month day hour min sec status",
+    "License": "nvmlGridLicensableFeature_t featureCode featureState licenseInfo productName featureEnabled licenseExpiry",
+    "Licenses": "nvmlGridLicensableFeatures_t isGridLicenseSupported licensableFeaturesCount gridLicensableFeatures",
     "GpmSupport": "nvmlGpmSupport_t version isSupportedDevice",
     "GpmMetric": "nvmlGpmMetric_t metricId nvmlReturn value metricInfo",
     "GpmQuery": "nvmlGpmMetricsGet_t version numMetrics sample1 sample2 metrics",
@@ -29,7 +38,8 @@ STRUCTS = {
 ENUMERATIONS = {
     "Status": "NVML_ SUCCESS ERROR_UNINITIALIZED ERROR_INVALID_ARGUMENT ERROR_NOT_SUPPORTED ERROR_NO_PERMISSION "
               "ERROR_NOT_FOUND ERROR_INSUFFICIENT_SIZE ERROR_INSUFFICIENT_POWER ERROR_DRIVER_NOT_LOADED ERROR_TIMEOUT "
-              "ERROR_IRQ_ISSUE ERROR_LIBRARY_NOT_FOUND ERROR_FUNCTION_NOT_FOUND ERROR_GPU_IS_LOST ERROR_RESET_REQUIRED "
+              "ERROR_IRQ_ISSUE ERROR_LIBRARY_NOT_FOUND ERROR_FUNCTION_NOT_FOUND ERROR_CORRUPTED_INFOROM "
+              "ERROR_GPU_IS_LOST ERROR_RESET_REQUIRED "
               "ERROR_OPERATING_SYSTEM ERROR_LIB_RM_VERSION_MISMATCH ERROR_NO_DATA ERROR_ARGUMENT_VERSION_MISMATCH "
               "ERROR_DEPRECATED ERROR_GPU_NOT_FOUND ERROR_UNKNOWN",
     "ValueType": "NVML_VALUE_TYPE_ DOUBLE UNSIGNED_INT UNSIGNED_LONG UNSIGNED_LONG_LONG SIGNED_LONG_LONG SIGNED_INT UNSIGNED_SHORT",
@@ -42,13 +52,21 @@ ENUMERATIONS = {
     "RetirementCause": "NVML_PAGE_RETIREMENT_CAUSE_ MULTIPLE_SINGLE_BIT_ECC_ERRORS DOUBLE_BIT_ECC_ERROR",
     "PcieDirection": "NVML_PCIE_UTIL_ TX_BYTES RX_BYTES",
     "LinkError": "NVML_NVLINK_ERROR_DL_ REPLAY RECOVERY CRC_FLIT CRC_DATA",
-    "FieldId": "NVML_FI_DEV_ PERF_POLICY_POWER PERF_POLICY_SYNC_BOOST MEMORY_TEMP NVLINK_LINK_COUNT NVLINK_THROUGHPUT_DATA_TX "
-               "NVLINK_THROUGHPUT_DATA_RX POWER_INSTANT NVLINK_COUNT_XMIT_BYTES NVLINK_COUNT_RCV_BYTES "
-               "NVLINK_COUNT_RCV_ERRORS NVLINK_COUNT_LINK_RECOVERY_EVENTS GET_GPU_RECOVERY_ACTION "
-               "CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN "
+    "FieldId": "NVML_FI_DEV_ ECC_CURRENT ECC_PENDING PERF_POLICY_POWER PERF_POLICY_SYNC_BOOST MEMORY_TEMP "
+               "NVLINK_LINK_COUNT PCIE_REPLAY_ROLLOVER_COUNTER NVLINK_THROUGHPUT_DATA_TX NVLINK_THROUGHPUT_DATA_RX "
+               "REMAPPED_COR REMAPPED_UNC REMAPPED_PENDING REMAPPED_FAILURE NVLINK_GET_SPEED NVLINK_GET_STATE "
+               "PCIE_L0_TO_RECOVERY_COUNTER C2C_LINK_COUNT C2C_LINK_GET_STATUS C2C_LINK_GET_MAX_BW "
+               "PCIE_COUNT_CORRECTABLE_ERRORS PCIE_COUNT_NON_FATAL_ERROR PCIE_COUNT_FATAL_ERROR POWER_AVERAGE "
+               "POWER_INSTANT POWER_DEFAULT_LIMIT POWER_CURRENT_LIMIT ENERGY NVLINK_COUNT_XMIT_BYTES "
+               "NVLINK_COUNT_RCV_BYTES NVLINK_COUNT_MALFORMED_PACKET_ERRORS NVLINK_COUNT_BUFFER_OVERRUN_ERRORS "
+               "NVLINK_COUNT_RCV_ERRORS NVLINK_COUNT_RCV_REMOTE_ERRORS NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS "
+               "NVLINK_COUNT_XMIT_DISCARDS NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS NVLINK_COUNT_LINK_RECOVERY_EVENTS "
+               "NVLINK_COUNT_EFFECTIVE_ERRORS NVLINK_COUNT_EFFECTIVE_BER NVLINK_COUNT_SYMBOL_ERRORS "
+               "NVLINK_COUNT_SYMBOL_BER GET_GPU_RECOVERY_ACTION C2C_LINK_ERROR_INTR C2C_LINK_ERROR_REPLAY "
+               "C2C_LINK_ERROR_REPLAY_B2B CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN "
                "CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN",
     "GpmId": "NVML_GPM_METRIC_ GRAPHICS_UTIL SM_UTIL SM_OCCUPANCY ANY_TENSOR_UTIL DRAM_BW_UTIL FP64_UTIL FP32_UTIL "
-             "FP16_UTIL PCIE_TX_PER_SEC PCIE_RX_PER_SEC",
+             "FP16_UTIL PCIE_TX_PER_SEC PCIE_RX_PER_SEC C2C_TOTAL_TX_PER_SEC C2C_TOTAL_RX_PER_SEC",
 }
 CONSTANTS = {
     "reason_bit::application_clocks": "nvmlClocksEventReasonApplicationsClocksSetting",
@@ -62,6 +80,10 @@ CONSTANTS = {
     "xid_event": "nvmlEventTypeXidCriticalError", "usual_links": "NVML_NVLINK_MAX_LINKS",
     "versioned<MemoryV2>(2)": "nvmlMemory_v2", "versioned<TemperatureV1>(1)": "nvmlTemperature_v1",
     "versioned<MarginV1>(1)": "nvmlMarginTemperature_v1", "versioned<FanSpeedV1>(1)": "nvmlFanSpeedInfo_v1",
+    "versioned<Fabric>(3)": "nvmlGpuFabricInfo_v3", "fabric_v2": "nvmlGpuFabricInfo_v2",
+    "versioned<SramErrors>(1)": "nvmlEccSramErrorStatus_v1", "versioned<Repairs>(1)": "nvmlRepairStatus_v1",
+    "versioned<Platform>(2)": "nvmlPlatformInfo_v2",
+    "power_scope::module": "NVML_POWER_SCOPE_MODULE", "power_scope::memory": "NVML_POWER_SCOPE_MEMORY",
     "offsetof(ProcessInfo, gpu_instance)": "sizeof(nvmlProcessInfo_v1_t)",
 }
 PREAMBLE = """

@@ -6,6 +6,8 @@ from fakes.procfs import add_pod, add_process
 from support.harness import main
 
 MEMORY, BUSY = "gpu_process_memory_used_bytes", "gpu_process_busy_seconds_total"
+IN_SLICE = "gpu_process_partition_memory_used_bytes"
+UNDER_MIG = {"MigMode": 1, "MaxMigDeviceCount": 7, "ProcessUtilization": "error 3", "UtilizationRates": "error 3", "Samples.1": "error 3"}
 
 
 class Processes(NvmlCase):
@@ -33,7 +35,7 @@ class Processes(NvmlCase):
             self.assertEqual(exporter.scrape_when(lambda p: p.find(MEMORY)).values(MEMORY, "process"), {"red": 10, "green": 20})
 
     def test_lists_are_merged_and_an_idle_holder_shows(self):
-        machine = self.machine({"Compute": "1 100 3 1 50 4 0 9 0", "Graphics": f"1 100 3 2 {2**64 - 1} 0", "MPSCompute": "3 7 0 99 5 0",
+        machine = self.machine({"Compute": "1 150 0 0 9 0", "Graphics": f"1 150 0 2 {2**64 - 1} 0", "MPSCompute": "3 7 0 99 5 0",
                                 "ProcessUtilization": "2 30 10 0 3 4000000 0 0"})
         with machine.exporter() as exporter:
             assert_rate = self.watch(exporter)
@@ -55,10 +57,28 @@ class Processes(NvmlCase):
                 page = exporter.scrape_when(lambda p: p.find(MEMORY))
             self.assertEqual(page.values(MEMORY, "process"), {"red": 10, "green": 20, "(unknown)": 300}, symbols)
 
-    def test_under_mig_there_is_memory_but_no_false_zero(self):
-        with self.machine({"Compute": "1 10 2", "ProcessUtilization": "error 3", "UtilizationRates": "error 3", "Samples.1": "error 3"}).exporter() as exporter:
+    def test_under_mig_memory_is_by_slice_and_there_is_no_false_zero(self):
+        machine = self.machine(UNDER_MIG | {"Compute": "1 10 2 1 5 9 2 20 9"})
+        with machine.exporter() as exporter:
             page = exporter.scrape_when(lambda p: p.value("gpu_unattributed_energy_joules_total"))
-        self.assertEqual({s.name for s in page.samples if "process" in s.labels}, {MEMORY})
+        self.assertEqual({s.name for s in page.samples if "process" in s.labels}, {MEMORY, IN_SLICE})
+        self.assertEqual(page.values(MEMORY, "process"), {"red": 15, "green": 20})
+        self.assertEqual({(s.labels["process"], s.labels["partition"]): s.value for s in page.find(IN_SLICE)},
+                         {("red", "2"): 10, ("red", "9"): 5, ("green", "9"): 20})
+
+    def test_a_container_without_mig_monitor_reads_its_slices_and_is_told_the_cure(self):
+        machine = self.machine(UNDER_MIG | {key: "error 4" for key in ("Compute", "Graphics", "MPSCompute", "MemoryInfo_v2")})
+        machine.set({"0/1.GpuInstanceId": 9, "0/1.Compute": "2 20 9"})
+        with machine.exporter() as exporter:
+            page = exporter.scrape_when(lambda p: p.find(IN_SLICE))
+            exporter.wait_for_log("memory .*NVIDIA_MIG_MONITOR_DEVICES=all")
+        self.assertEqual(page.values(IN_SLICE, "process", partition="9"), {"green": 20})
+        self.assertEqual(list(page.values("gputally_missing_info", "what")), ["memory"])
+
+    def test_under_wsl_no_process_is_billed_for_windows_work(self):
+        with self.machine({"DriverModel": "0 0", "Compute": f"1 {2**64 - 1} 0", "ProcessUtilization": "error 3"}).exporter() as exporter:
+            exporter.wait_for_log("WSL 2")
+            self.assertEqual([s for s in exporter.scrape().samples if "process" in s.labels], [])
 
     def test_a_job_is_billed_to_the_gpu_at_its_address_and_labels_are_opt_in(self):
         machine = self.machine({}, count=2)

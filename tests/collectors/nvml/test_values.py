@@ -12,7 +12,7 @@ class Values(NvmlCase):
     def test_totals_grow_at_the_drivers_rates(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {
             "Field.74.0": "rate 250000000", "Field.269.0": "rate 500000000", "Field.270.0": "rate 400000000",
-            "CurrentClocksEventReasons": 0x1 | 0x2 | 0x8 | 0x40})
+            "CurrentClocksEventReasons": 0x1 | 0x2 | 0x4 | 0x8 | 0x40})
         with machine.exporter() as exporter:
             assert_rate = self.watch(exporter)
         assert_rate(300.5, "gpu_energy_joules_total")
@@ -38,6 +38,16 @@ class Values(NvmlCase):
                 assert_rate = self.watch(exporter, seconds=1)
                 assert_rate(0.5 if first else 1, "gpu_throttled_seconds_total", reason="thermal")
                 assert_rate(0.25 if first else 1, "gpu_throttled_seconds_total", reason="brake")
+
+    def test_a_cap_that_never_shows_is_not_believed_and_hardware_heat_counts_on_old_drivers(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {"Field.74.0": "rate 500000000", "ViolationStatus.1": 5, "JpgUtilization": 30,
+                                                        "CurrentClocksEventReasons": 0x8 | 0x40})
+        machine.set({"system.DriverVersion": "550.54.15"})
+        with machine.exporter() as exporter:
+            assert_rate = self.watch(exporter, seconds=1)
+        assert_rate(0, "gpu_throttled_seconds_total", reason="power")
+        assert_rate(1, "gpu_throttled_seconds_total", trails=TRAILING, reason="thermal")
+        assert_rate(0.3, "gpu_engine_busy_seconds_total", engine="jpeg")
 
     def test_36_links_and_a_fan_past_its_nominal_speed(self):
         links = {f"NvLinkState.{link}": 1 for link in range(36)}
@@ -81,7 +91,7 @@ class Values(NvmlCase):
 
     def test_older_calls_stand_in_for_missing_symbols(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {"MemoryInfo": "800 300", "FanSpeed": 35, "ViolationStatus.0": "rate 500000000",
-                                                        "CurrentClocksThrottleReasons": 0x20})
+                                                        "CurrentClocksThrottleReasons": 0x4 | 0x20})
         with machine.exporter(symbols="driver418") as exporter:
             assert_rate, page = self.watch(exporter), exporter.scrape()
         self.assertEqual([page.value(f"gpu_{name}") for name in ("memory_used_bytes", "temperature_celsius", "fan_speed_ratio")],
@@ -104,7 +114,7 @@ class Values(NvmlCase):
 
     def test_sentinels_are_dropped_and_counted(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {
-            "Field.82.0": 9223372036854775794, "Gpm.2": 140737488355328, "PowerUsage": 2**32 - 1,
+            "Field.82.0": 9223372036854775794, "Gpm.2": 140737488355328, "PowerUsage": 2**32 - 1, "Field.186.0": 2**32 - 1,
             "TotalEnergyConsumption": 2**64 - 1, "TotalEccErrors.1.0": 2**64 - 1, "TemperatureThreshold.1": 2**32 - 2,
             "PcieReplayCounter": 2**31 - 14, "EncoderUtilization": 101})
         with machine.exporter() as exporter:
@@ -112,7 +122,7 @@ class Values(NvmlCase):
         self.assertEqual(page.values("gpu_temperature_celsius", "sensor"), {"core": 55})
         self.assertEqual(list(page.values("gpu_memory_errors_total", "severity")), ["correctable"])
         self.assertEqual(list(page.values("gpu_temperature_limit_celsius", "sensor")), ["memory"])
-        self.assertEqual(list(page.values("gpu_engine_busy_seconds_total", "engine")), ["decode"])
+        self.assertEqual(list(page.values("gpu_engine_busy_seconds_total", "engine")), ["decode", "jpeg", "optical_flow"])
         for name in ("sm_active_seconds_total", "power_watts", "energy_joules_total", "pcie_replays_total"):
             self.assertIsNone(page.value("gpu_" + name), name)
         self.assertGreaterEqual(page.value("gputally_dropped_values_total", source="nvml"), 8)
@@ -141,7 +151,7 @@ class Values(NvmlCase):
         self.assertEqual({s.labels["partition"] for s in page.samples if "partition" in s.labels}, {"2", "5"})
 
     def test_a_card_that_drm_sees_too_has_one_set_of_series(self):
-        machine = NvidiaMachine(self.folder)
+        machine = NvidiaMachine(self.folder, 1, H100 | {f"Field.{field}.0": None for field in (173, 179, 180)})
         device = machine.plug(0, files={"aer_dev_fatal": "TOTAL_ERR_FATAL 3", "current_link_width": 1})
         write(self.folder / "sys/class/drm/card4/dev", "226:4")
         (self.folder / "sys/class/drm/card4/device").symlink_to(device)

@@ -60,6 +60,7 @@ Answer call(Handle device, std::string function, Arguments... arguments) {
   if (sessions == 0) return {Status::uninitialized};
   if (entry.is_refused()) return {Status::version_mismatch};
   ((function += "." + std::to_string(static_cast<unsigned>(arguments))), ...);
+  if (ask("system", "Trace").status == Status::success) record("call:" + function);
   const std::size_t slot = place(device) % 16;
   return ask(std::to_string(place(device) / 16) + (slot == 0 ? "" : "/" + std::to_string(slot - 1)),
              function);
@@ -69,7 +70,7 @@ template <class... Outputs>
 Status give(const Answer& answer, Outputs*... outputs) {
   std::size_t next = 0;
   if (answer.status == Status::success)
-    ((*outputs = next < answer.numbers.size() ? static_cast<Outputs>(answer.numbers[next++]) : 0),
+    ((*outputs = next < answer.numbers.size() ? static_cast<Outputs>(answer.numbers[next++]) : Outputs{}),
      ...);
   return answer.status;
 }
@@ -81,15 +82,21 @@ Status give_text(const Answer& answer, char* text, std::size_t room) {
   return answer.status;
 }
 
+bool is_under_mig(Handle device) {
+  const Answer mode = ask(std::to_string(place(device) / 16), "MigMode");
+  return !mode.numbers.empty() && mode.numbers[0] == 1;
+}
+
 // The script lists "pid bytes gpu_instance" for each.
-Status give_processes(const Answer& answer, unsigned* count, char* entries, std::size_t stride) {
+Status give_processes(Handle device, const char* kind, unsigned* count, char* entries, std::size_t stride) {
+  const Answer answer = call(device, kind);
   if (answer.status != Status::success) return answer.status;
   const auto present = static_cast<unsigned>(answer.numbers.size() / 3);
   if (std::exchange(*count, present) < present) return Status::insufficient_size;
   for (std::size_t i = 0; i < present; ++i) {
     const U64* fields = &answer.numbers[3 * i];
     const ProcessInfo info{static_cast<unsigned>(fields[0]), fields[1],
-                           static_cast<unsigned>(fields[2]), 0};
+                           is_under_mig(device) ? static_cast<unsigned>(fields[2]) : 0xFFFFFFFF, 0};
     std::memcpy(entries + i * stride, &info, std::min(stride, sizeof info));
   }
   return Status::success;
@@ -118,11 +125,12 @@ Status take_gpm(Handle device, const std::string& function, GpmState* sample) {
 #define GETTER(name, Value) Status nvmlDeviceGet##name(Handle d, Value* v) { return give(call(d, #name), v); }
 #define GETTER_OF(name, Value) Status nvmlDeviceGet##name(Handle d, unsigned a, Value* v) { return give(call(d, #name, a), v); }
 #define GETTER_OF_TWO(name) Status nvmlDeviceGet##name(Handle d, unsigned a, unsigned b, U64* v) { return give(call(d, #name, a, b), v); }
+#define GETTER_OF_TEXT(name) Status nvmlDeviceGet##name(Handle d, char* t, unsigned n) { return give_text(call(d, #name), t, n); }
 #define TWO_VALUES(name) Status nvmlDeviceGet##name(Handle d, unsigned* v, unsigned* w) { return give(call(d, #name), v, w); }
 #define PROCESS_LISTS(kind) \
-  Status nvmlDeviceGet##kind##RunningProcesses(Handle d, unsigned* n, char* p) { return refuses_v2() ? Status::not_supported : give_processes(call(d, #kind), n, p, 16); } \
-  Status nvmlDeviceGet##kind##RunningProcesses_v2(Handle d, unsigned* n, char* p) { return refuses_v2() ? Status::not_supported : give_processes(call(d, #kind), n, p, 24); } \
-  Status nvmlDeviceGet##kind##RunningProcesses_v3(Handle d, unsigned* n, char* p) { return give_processes(call(d, #kind), n, p, v3_stride()); }
+  Status nvmlDeviceGet##kind##RunningProcesses(Handle d, unsigned* n, char* p) { return refuses_v2() ? Status::not_supported : give_processes(d, #kind, n, p, 16); } \
+  Status nvmlDeviceGet##kind##RunningProcesses_v2(Handle d, unsigned* n, char* p) { return refuses_v2() ? Status::not_supported : give_processes(d, #kind, n, p, 24); } \
+  Status nvmlDeviceGet##kind##RunningProcesses_v3(Handle d, unsigned* n, char* p) { return give_processes(d, #kind, n, p, v3_stride()); }
 
 extern "C" {
 GETTER(PowerUsage, unsigned) GETTER(EnforcedPowerLimit, unsigned) GETTER(TotalEnergyConsumption, U64)
@@ -130,12 +138,13 @@ GETTER(PerformanceState, unsigned) GETTER(CurrentClocksEventReasons, U64) GETTER
 TWO_VALUES(DriverModel) GETTER(NumFans, unsigned) GETTER(FanSpeed, unsigned) GETTER(RetiredPagesPendingStatus, unsigned)
 GETTER(CurrPcieLinkGeneration, unsigned) GETTER(MaxPcieLinkGeneration, unsigned) GETTER(CurrPcieLinkWidth, unsigned)
 GETTER(MaxPcieLinkWidth, unsigned) GETTER(PcieReplayCounter, unsigned) GETTER(MaxMigDeviceCount, unsigned)
-GETTER(GpuInstanceId, unsigned)
+GETTER(GpuInstanceId, unsigned) GETTER(ModuleId, unsigned) GETTER(MinorNumber, unsigned) GETTER(NumaNodeId, unsigned)
+GETTER(UnrepairableMemoryFlag_v1, unsigned)
+GETTER_OF_TEXT(Name) GETTER_OF_TEXT(UUID) GETTER_OF_TEXT(Serial) GETTER_OF_TEXT(BoardPartNumber) GETTER_OF_TEXT(VbiosVersion) GETTER_OF_TEXT(InforomImageVersion)
 GETTER_OF(ClockInfo, unsigned) GETTER_OF(MaxClockInfo, unsigned) GETTER_OF(Temperature, unsigned)
 GETTER_OF(TemperatureThreshold, unsigned) GETTER_OF(FanSpeed_v2, unsigned) GETTER_OF(PcieThroughput, unsigned)
-GETTER_OF(NvLinkState, unsigned)
 GETTER_OF_TWO(TotalEccErrors) GETTER_OF_TWO(NvLinkErrorCounter)
-TWO_VALUES(EncoderUtilization) TWO_VALUES(DecoderUtilization) TWO_VALUES(MigMode)
+TWO_VALUES(EncoderUtilization) TWO_VALUES(DecoderUtilization) TWO_VALUES(JpgUtilization) TWO_VALUES(OfaUtilization) TWO_VALUES(MigMode)
 PROCESS_LISTS(Compute) PROCESS_LISTS(MPSCompute) PROCESS_LISTS(Graphics)
     // clang-format on
 
@@ -178,11 +187,57 @@ Status nvmlDeviceGetIndex(Handle device, unsigned* index) {
   *index = static_cast<unsigned>(place(device) / 16);
   return call(device, "Address").status;
 }
-Status nvmlDeviceGetName(Handle device, char* text, unsigned room) {
-  return give_text(call(device, "Name"), text, room);
+Status nvmlDeviceGetGspFirmwareVersion(Handle device, char* text) {
+  return give_text(call(device, "GspFirmwareVersion"), text, 64);
 }
-Status nvmlDeviceGetUUID(Handle device, char* text, unsigned room) {
-  return give_text(call(device, "UUID"), text, room);
+// "chassis slot tray host"
+Status nvmlDeviceGetPlatformInfo(Handle device, Platform* place) {
+  if (place->version != 0x0200002c) return Status::argument_version_mismatch;
+  U64 chassis = 0;
+  const Status status = give(call(device, "PlatformInfo"), &chassis, &place->slot, &place->tray, &place->host);
+  if (chassis > 0) std::to_string(chassis).copy(place->chassis.data(), place->chassis.size());
+  return status;
+}
+Status nvmlDeviceValidateInforom(Handle device) { return call(device, "ValidateInforom").status; }
+// "held status year month day hour minute second", for the second of two features.
+Status nvmlDeviceGetGridLicensableFeatures_v4(Handle device, Licenses* all) {
+  const Answer answer = call(device, "License");
+  if (answer.status == Status::not_supported) return Status::success;  // with is_supported at 0
+  *all = {1, 2, {{{.product = {"NVIDIA RTX Virtual Workstation"}},
+                  {.product = {"NVIDIA Virtual Compute Server"}, .is_enabled = 1}}}};
+  LicenseExpiry& end = all->features[1].expiry;
+  return give(answer, &all->features[1].is_held, &end.status, &end.year, &end.month, &end.day,
+              &end.hour, &end.minute, &end.second);
+}
+// "state status clique last_byte_of_cluster health_mask summary". "system.FabricVersion" is the newest.
+Status nvmlDeviceGetGpuFabricInfoV(Handle device, Fabric* fabric) {
+  const auto stated = ask("system", "FabricVersion").numbers;
+  const U64 newest = stated.empty() ? 3 : stated[0];
+  if (newest == 1) return Status::function_not_found;
+  const bool is_v3 = fabric->version == 0x03000028 && newest == 3;
+  if (!is_v3 && fabric->version != 0x02000024) return Status::argument_version_mismatch;
+  std::uint8_t unused = 0;
+  return give(call(device, "Fabric"), &fabric->state, &fabric->status, &fabric->clique,
+              &fabric->cluster[15], &fabric->health_mask, is_v3 ? &fabric->summary : &unused);
+}
+Status nvmlDeviceGetGpuFabricInfo(Handle device, FabricV1* fabric) {
+  return give(call(device, "Fabric"), &fabric->state, &fabric->status, &fabric->clique, &fabric->cluster[15]);
+}
+Status nvmlDeviceGetSramEccErrorStatus(Handle device, SramErrors* errors) {
+  if (errors->version != 0x01000068) return Status::argument_version_mismatch;
+  return give(call(device, "SramThreshold"), &errors->threshold_exceeded);
+}
+Status nvmlDeviceGetRepairStatus(Handle device, Repairs* repairs) {
+  if (repairs->version != 0x0100000c) return Status::argument_version_mismatch;
+  return give(call(device, "RepairStatus"), &repairs->channel, &repairs->tpc);
+}
+Status nvmlDeviceGetRowRemapperHistogram(Handle device, SpareRows* banks) {
+  return give(call(device, "RowRemapperHistogram"), &banks->max, &banks->high, &banks->partial,
+              &banks->low, &banks->none);
+}
+Status nvmlDeviceGetNvLinkState(Handle device, unsigned link, unsigned* state) {
+  const Status status = give(call(device, "NvLinkState", link), state);
+  return status == Status::not_supported && link > 0 ? Status::invalid_argument : status;
 }
 Status nvmlDeviceGetUtilizationRates(Handle device, Utilization* rates) {
   return give(call(device, "UtilizationRates"), &rates->gpu, &rates->memory);
@@ -209,6 +264,7 @@ Status nvmlDeviceGetViolationStatus(Handle device, unsigned policy, ViolationTim
 }
 Status nvmlDeviceGetRemappedRows(Handle device, unsigned* corrected, unsigned* uncorrected,
                                  unsigned* pending, unsigned* failed) {
+  if (is_under_mig(device)) return Status::not_supported;
   return give(call(device, "RemappedRows"), corrected, uncorrected, pending, failed);
 }
 Status nvmlDeviceGetRetiredPages(Handle device, unsigned cause, unsigned* count,

@@ -3,7 +3,7 @@
 // for any GPU, "system"), the function and its arguments. "0.*" overrides every function of GPU 0.
 // An answer is numbers, text, or one of "error CODE", "slow SECONDS ANSWER", "rate PER_SECOND",
 // "leak BYTES ANSWER", "hang" (until the script changes), "stick" (for good), "segfault" and
-// "abort". What has no key is not supported.
+// "abort". What has no key is not supported. With "system.Trace", each call is recorded.
 #pragma once
 
 #include <string>

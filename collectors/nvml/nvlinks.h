@@ -1,4 +1,4 @@
-// PCIe and NVLink. One thread at a time.
+// NVLink, between GPUs. One thread at a time.
 #pragma once
 
 #include "collectors/nvml/calls.h"
@@ -12,11 +12,7 @@ struct NvLink {
 
 std::vector<NvLink> list_nvlinks(Calls& calls);
 void inspect_nvlink_traffic(Calls& calls, const std::vector<NvLink>& links);
-// Up to four calls a link.
-void inspect_nvlink_errors(Calls& calls, const std::vector<NvLink>& links);
-
-void inspect_pcie_link(Calls& calls);
-// Blocks for 40 ms, and measures only those.
-void sample_pcie_traffic(Calls& calls);
+// Speeds and errors, which take up to twelve queries a link.
+void inspect_nvlink_health(Calls& calls, const std::vector<NvLink>& links);
 
 }  // namespace gputally::nvml
