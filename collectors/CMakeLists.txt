@@ -8,7 +8,7 @@ gputally_library(ioreport SELDOM_RUN
           energy_model.cpp gpu_states.cpp hid.cpp ioreport.cpp registry.cpp smc.cpp
   USES gputally_collector)
 gputally_library(xcode SELDOM_RUN
-  SOURCES archive.cpp binary_plist.cpp counters_export.cpp delimited.cpp folder.cpp
+  SOURCES archive.cpp binary_plist.cpp counters_export.cpp delimited.cpp export_cell.cpp folder.cpp
           replay_times.cpp stream_data.cpp trace_child.cpp trace_parent.cpp xcode.cpp
   USES gputally_collector)
 

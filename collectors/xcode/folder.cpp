@@ -89,6 +89,9 @@ std::map<std::string, Found> find_profiles(const Path& folder) {
   if (std::error_code error; extension == ".gputrace" || extension == ".gpuprofiler_raw" ||
                              fs::is_regular_file(path, error)) {
     Search().visit(path, fs::status(path).type(), path.filename().string(), 0, false, profiles);
+    for (auto& [name, found] : profiles) {
+      if (found.kind == Kind::unknown_text) found.kind = Kind::table;  // the user has named it
+    }
   } else {
     Search().visit_folder(folder, "", 0, false, profiles);
   }

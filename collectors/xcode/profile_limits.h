@@ -12,6 +12,7 @@ namespace gputally::xcode {
 
 inline constexpr std::size_t max_stream_data_mib = 256;
 inline constexpr std::size_t max_export_mib = 16;
+inline constexpr std::size_t max_export_encoders = 9000;  // so that a name and a cost always fit
 inline constexpr std::size_t max_trace_mib = 1024;
 inline constexpr std::size_t max_plist_objects = 2'000'000;
 inline constexpr std::size_t max_plist_depth = 32;

@@ -255,6 +255,8 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "Command buffers in the capture."},
   {"gpu_shader_encoders", "profile", possible::any,
    "Encoders in the capture."},
+  {"gpu_shader_omitted_columns", "profile", possible::any,
+   "Columns of an export that were left out, to keep a large frame within the limit on series."},
   {"gpu_shader_pipelines", "profile", possible::any,
    "Pipelines in the capture."},
   {"gpu_shader_replay_gpu_seconds", "profile", {0, 86400},

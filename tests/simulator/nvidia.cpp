@@ -85,7 +85,7 @@ class NvidiaDriver : public Driver, NvidiaState {
     std::vector<nvml::ProcessInfo> listed;
     for (const std::size_t program : host_.holding) {
       if (!host_.truth.programs[program].is_hidden)
-        listed.push_back({Host::pid_of(program), program_bytes});
+        listed.push_back({Host::pid_of(program), program_bytes, nvml::no_slice});
     }
     return listed;
   }

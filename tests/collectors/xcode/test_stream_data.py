@@ -51,6 +51,11 @@ class StreamData(TestCase):
         timed = {s.name for s in page.samples if s.name.endswith("seconds") and {"encoder", "kernel"} & set(s.labels)}
         self.assertEqual(timed, {"gpu_shader_kernel_compile_seconds"})
 
+    def test_a_frame_with_thousands_of_encoders(self):
+        write(self.folder / "frame.gpuprofiler_raw", archive(stream_data(encoders=[(0, 1)] * 5000)))
+        page = snapshot(*self.flags())
+        self.assertEqual((page.value("gpu_shader_profile_error"), len(page.find("gpu_shader_encoder_dispatches"))), (0, 5000))
+
     def test_without_a_timebase_there_are_no_times(self):
         write(self.folder / "a.gpuprofiler_raw", changed(APSTimelineData=[archive({"ReplayerGPUTime": 0.0, "Command Buffer Timestamps": struct.pack("<2Q", 1, 9)})]))
         page = snapshot(*self.flags())
