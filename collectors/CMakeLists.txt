@@ -2,7 +2,7 @@
 add_library(gputally_collector INTERFACE)
 target_link_libraries(gputally_collector INTERFACE gputally_helper gputally_workloads)
 
-gputally_library(demo SELDOM_RUN SOURCES applications.cpp clients.cpp demo.cpp profiles.cpp USES gputally_collector)
+gputally_library(demo SELDOM_RUN SOURCES applications.cpp clients.cpp demo.cpp nvidia.cpp profiles.cpp USES gputally_collector)
 gputally_library(ioreport SELDOM_RUN
   SOURCES accelerator.cpp apple_gpu.cpp background.cpp channels.cpp core_foundation.cpp
           energy_model.cpp gpu_states.cpp hid.cpp ioreport.cpp registry.cpp smc.cpp

@@ -46,6 +46,10 @@ std::vector<Client> simulate_clients(const Model& model, double load, double bus
          .counters = {{engine, static_cast<std::uint64_t>(busy_seconds * share * 1e9)}},
          .memory_bytes = {{model.kind == Kind::integrated ? "system" : "vram",
                            std::floor(used_mib * memory_share) * (1U << 20U)}}});
+    if (model.vendor == "nvidia") {
+      Client& client = clients.back();
+      client.partition_bytes[clients.size() == 1 ? "1" : "2"] = client.memory_bytes.at("vram");
+    }
   }
   return clients;
 }

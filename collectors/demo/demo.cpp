@@ -4,6 +4,7 @@
 
 #include "collectors/demo/applications.h"
 #include "collectors/demo/clients.h"
+#include "collectors/demo/nvidia.h"
 #include "collectors/demo/profiles.h"
 #include "model/vocabulary.h"
 
@@ -34,7 +35,7 @@ class DemoProbe : public Probe {
       out.gauge("gpu_performance_state_hertz", {"P1"}, 338e6);
       out.count("gpu_resets_total", {}, 0);
     }
-    if (model_.vendor == "nvidia") read_nvidia(out);
+    if (model_.vendor == "nvidia") read_nvidia(load_, busy_, started_, out);
     if (model_.vendor == "intel")
       out.missing({Quantity::fans, "the second fan", Cause::failed, "a simulated fault"});
     out.clients = simulate_clients(model_, load_, busy_);
@@ -113,44 +114,7 @@ class DemoProbe : public Probe {
     }
   }
 
-  void read_nvidia(Reading& out) const {
-    out.level("gpu_sm_active_seconds_total", {}, load_ * 0.9);
-    out.level("gpu_sm_occupancy_seconds_total", {}, load_ * 0.4);
-    out.level("gpu_dram_active_seconds_total", {}, load_ * 0.5);
-    out.level("gpu_pipe_active_seconds_total", {"tensor"}, load_ * 0.55);
-    out.level("gpu_pipe_active_seconds_total", {"fp32"}, load_ * 0.1);
-    out.level("gpu_performance_residency_seconds_total", {"P0"}, 1);
-    out.level("gpu_pcie_received_bytes_total", {}, load_ * 3e9);
-    out.level("gpu_pcie_transmitted_bytes_total", {}, load_ * 4e8);
-    out.gauge("gpu_memory_reserved_bytes", {"vram"}, 479 << 20U);
-    out.gauge("gpu_temperature_margin_celsius", {}, std::round(52 - 42 * load_));
-    out.count("gpu_memory_lifetime_errors_total", {severity::correctable},
-              whole(31 + busy_ / 1200));
-    out.count("gpu_memory_remapped_rows_total", {severity::correctable}, 1);
-    out.count("gpu_memory_retired_pages_total", {severity::correctable}, 0);
-    out.gauge("gpu_memory_row_remap_pending", {}, 0);
-    out.gauge("gpu_memory_row_remap_failed", {}, 0);
-    out.gauge("gpu_memory_page_retirement_pending", {}, 0);
-    out.gauge("gpu_recovery_action_info", {"none"}, 1);
-    out.count("gpu_xid_errors_total", {"79"}, 0);
-    out.count("gpu_xid_errors_total", {"31"}, 1);
-    out.gauge("gpu_xid_last_timestamp_seconds", {"31"}, an_hour_before_start_);
-    read_slice(out, "1", 1);
-    read_slice(out, "2", 0.4);
-  }
-
-  void read_slice(Reading& out, std::string_view slice, double share) const {
-    out.gauge("gpu_partition_info", {slice, "3g.40gb", fmt::format("demo-slice-{}", slice)}, 1);
-    out.gauge("gpu_partition_memory_size_bytes", {slice}, 40 * gib);
-    out.gauge("gpu_partition_memory_used_bytes", {slice}, std::round(36 * share * load_) * gib);
-    out.level("gpu_partition_busy_seconds_total", {slice}, load_ * share);
-    out.level("gpu_partition_sm_active_seconds_total", {slice}, load_ * share * 0.9);
-    out.level("gpu_partition_sm_occupancy_seconds_total", {slice}, load_ * share * 0.4);
-    out.level("gpu_partition_dram_active_seconds_total", {slice}, load_ * share * 0.5);
-    out.level("gpu_partition_pipe_active_seconds_total", {slice, "tensor"}, load_ * share * 0.55);
-  }
-
-  const double an_hour_before_start_ = std::round(unix_seconds()) - 3600;
+  const double started_ = std::round(unix_seconds());
   const Model& model_;
   const Instant start_ = Clock::now();
   double seconds_ = 0;

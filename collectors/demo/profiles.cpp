@@ -38,6 +38,7 @@ class ProfilesProbe : public Probe {
     for (const auto& [profile, size] :
          {std::pair{"build-41.gputrace", 1.0}, {"build-42.gputrace", 1.25}}) {
       out.gauge("gpu_shader_profile_info", {profile, "stream_data", "Apple M4 Max", "demo"}, 1);
+      out.gauge("gpu_shader_omitted_columns", {profile}, 0);
       out.gauge("gpu_shader_profile_error", {profile}, 0);
       out.gauge("gpu_shader_capture_timestamp_seconds", {profile}, 1.7e9 + 86400 * size);
       out.gauge("gpu_shader_command_buffers", {profile}, 2);
