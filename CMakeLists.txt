@@ -8,6 +8,7 @@ set(GPUTALLY_SANITIZERS "" CACHE STRING "Value for -fsanitize=")
 option(GPUTALLY_BUNDLED "Build the libraries from source, and link them in" OFF)
 set(GPUTALLY_SOURCES ${PROJECT_BINARY_DIR}/sources CACHE PATH "Where libraries' sources are fetched to")
 set(GPUTALLY_CIVETWEB_SOURCE "" CACHE PATH "civetweb's source folder; when empty, it is fetched")
+set(GPUTALLY_PROTOZERO_SOURCE "" CACHE PATH "The folder with protozero's include folder; when empty, it is fetched")
 set(GPUTALLY_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has prometheus_client")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -1,6 +1,9 @@
 # The libraries, built from Debian's source packages for any target.
 include(ExternalProject)
 set(gputally_bundled civetweb cli11 fmtlib libisal libxcrypt openssl prometheus-cpp spdlog tomlplusplus yaml-cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(APPEND gputally_bundled nghttp2 nlohmann-json3 protozero)
+endif()
 gputally_fetch_sources(${gputally_bundled})
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 
@@ -37,6 +40,20 @@ file(CONFIGURE OUTPUT ${generated}/prometheus/detail/core_export.h CONTENT "#def
 bundle(prometheus_cpp SOURCES ${prometheus-cpp_source}/core/src/*.cc ${prometheus-cpp_source}/core/src/detail/*.cc
                       INCLUDE ${prometheus-cpp_source}/core/include ${generated})
 add_library(prometheus-cpp::core ALIAS gputally_prometheus_cpp)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(gputally_json INTERFACE)
+  target_include_directories(gputally_json SYSTEM INTERFACE ${nlohmann-json3_source}/include)
+  add_library(nlohmann_json::nlohmann_json ALIAS gputally_json)
+
+  file(CONFIGURE OUTPUT ${generated}/nghttp2/nghttp2ver.h
+       CONTENT "#define NGHTTP2_VERSION \"\"\n#define NGHTTP2_VERSION_NUM 0\n") # nothing asks for them
+  bundle(libnghttp2 SOURCES ${nghttp2_source}/lib/*.c INCLUDE ${nghttp2_source}/lib/includes ${generated})
+  target_compile_definitions(gputally_libnghttp2 PUBLIC NGHTTP2_STATICLIB
+    PRIVATE HAVE_ARPA_INET_H HAVE_NETINET_IN_H HAVE_CLOCK_GETTIME HAVE_DECL_CLOCK_MONOTONIC=1)
+  target_compile_options(gputally_libnghttp2 PRIVATE -Os)
+  set_target_properties(gputally_libnghttp2 PROPERTIES UNITY_BUILD OFF)
+endif()
 
 # Of libxcrypt only bcrypt, which is in the public domain. cmake/bcrypt stands in for the rest.
 bundle(libcrypt SOURCES ${libxcrypt_source}/lib/crypt-bcrypt.c INCLUDE ${CMAKE_CURRENT_LIST_DIR}/bcrypt)
@@ -86,7 +103,7 @@ target_link_libraries(gputally_openssl INTERFACE ${openssl_build}/libssl.a ${ope
                                                  $<$<BOOL:${WIN32}>:ws2_32>)
 
 foreach(package IN LISTS gputally_bundled)
-  file(GLOB licence ${${package}_source}/LICENS*)
+  file(GLOB licence LIST_DIRECTORIES false ${${package}_source}/LICENS* ${${package}_source}/COPYING)
   file(STRINGS ${${package}_source}/.version version)
   string(REGEX REPLACE "^[0-9]+:" "" version ${version})
   install(FILES ${licence} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/${package}-${version} COMPONENT licenses)

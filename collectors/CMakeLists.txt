@@ -33,6 +33,11 @@ set_target_properties(gputally_collectors PROPERTIES CXX_VISIBILITY_PRESET hidde
 target_link_libraries(gputally_collectors PUBLIC gputally_demo gputally_ioreport gputally_nvml
                                                  gputally_perfdata gputally_wddm gputally_xcode)
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_library(gputally_exporter_only STATIC exporter_only.cpp)
+  target_link_libraries(gputally_exporter_only PUBLIC gputally_collector)
+endif()
+
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   return()
 endif()
@@ -53,6 +58,13 @@ target_link_libraries(gputally_collectors PUBLIC gputally_drm gputally_intel_gl)
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
+
+gputally_library(batch SELDOM_RUN SOURCES batch.cpp gres.cpp jobs.cpp USES gputally_collector)
+gputally_library(docker SELDOM_RUN SOURCES docker.cpp USES gputally_collector nlohmann_json::nlohmann_json)
+gputally_library(kubelet SELDOM_RUN
+  SOURCES device_ids.cpp grpc.cpp kubelet.cpp pod_resources.cpp
+  USES gputally_collector gputally_libnghttp2 gputally_protozero)
+target_link_libraries(gputally_exporter_only PUBLIC gputally_batch gputally_docker gputally_kubelet)
 
 # It goes into other people's programs, so it brings its own C++ library and hides it.
 add_library(gputally-gl MODULE intel_gl/preload/frames.cpp intel_gl/preload/hooks.cpp

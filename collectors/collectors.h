@@ -7,7 +7,8 @@ namespace gputally {
 
 class Collectors {
  public:
-  Collectors();
+  // `declare_more` may declare flags, and change the settings that all share.
+  explicit Collectors(std::vector<Collector> (*declare_more)(Flags&, Context&) = nullptr);
   Collectors(const Collectors&) = delete;
   Collectors& operator=(const Collectors&) = delete;
 

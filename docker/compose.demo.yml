@@ -4,5 +4,6 @@ services:
     command: [--demo]
     pid: !reset null
     user: !reset null
+    volumes: !reset []
     cap_add: !reset []
     security_opt: !override ["no-new-privileges:true"]

@@ -13,6 +13,8 @@ services:
     cap_drop: [ALL]
     cap_add: [SYS_PTRACE, DAC_READ_SEARCH, PERFMON]
     security_opt: ["no-new-privileges:true", "apparmor=unconfined"]
+    # For containers' names. These files hold their secrets too, which gputally does not keep.
+    volumes: ["${DOCKER_ROOT:-/var/lib/docker}/containers:/var/lib/docker/containers:ro"]
     ports: ["127.0.0.1:10478:10478"]
 
   prometheus:

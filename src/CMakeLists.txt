@@ -1,10 +1,11 @@
 set(host_posix child_posix.cpp file_posix.cpp network_posix.cpp process_posix.cpp
                shared_library_posix.cpp signals_posix.cpp)
-set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp)
+set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp procstat_linux.cpp)
 set(host_Darwin ${host_posix} process_macos.cpp)
 set(host_Windows child_windows.cpp file_windows.cpp network_windows.cpp process_windows.cpp
                  shared_library_windows.cpp signals_windows.cpp)
-set(workloads_Linux process_namer_linux.cpp process_table_linux.cpp user_posix.cpp)
+set(workloads_Linux container_names_linux.cpp process_namer_linux.cpp process_table_linux.cpp program_name.cpp
+                    user_posix.cpp)
 set(workloads_Darwin process_namer_macos.cpp user_posix.cpp)
 set(workloads_Windows process_namer_windows.cpp)
 
@@ -20,7 +21,8 @@ gputally_library(workloads
           ${workloads_${CMAKE_SYSTEM_NAME}}
   USES gputally_model)
 gputally_library(engine
-  SOURCES account.cpp activity.cpp client_groups.cpp client_times.cpp counter_tracker.cpp energy.cpp
+  SOURCES account.cpp activity.cpp allocations.cpp lot.cpp slice_energy.cpp tenancy.cpp
+          client_groups.cpp client_times.cpp counter_tracker.cpp energy.cpp
           books.cpp client_window.cpp idle_power.cpp pace.cpp remainder.cpp shortfall.cpp timeline.cpp vigil.cpp engine.cpp fault_log.cpp lineup.cpp meter.cpp plausibility.cpp probe_state.cpp
           series_table.cpp sleep_gate.cpp source_faults.cpp source_state.cpp source_view.cpp
           supervisor.cpp suspects.cpp windows.cpp
@@ -70,7 +72,7 @@ gputally_library(cli SELDOM_RUN
 target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
 
 add_executable(gputally cli/main.cpp)
-target_link_libraries(gputally PRIVATE gputally_cli)
+target_link_libraries(gputally PRIVATE gputally_cli gputally_exporter_only)
 set_target_properties(gputally PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(gputally PRIVATE LINKER:--gc-sections,-z,now)

@@ -81,9 +81,11 @@ endfunction()
 
 unit_tests(host SOURCES file_test.cpp held_file_test.cpp pci_names_test.cpp text_test.cpp)
 unit_tests(model SOURCES catalogue_test.cpp labels_test.cpp trend_test.cpp)
-unit_tests(workloads SOURCES baselines_test.cpp cgroup_test.cpp process_namer_test.cpp process_table_test.cpp)
+unit_tests(workloads SOURCES baselines_test.cpp cgroup_test.cpp process_namer_test.cpp process_table_test.cpp
+  program_name_test.cpp)
 unit_tests(engine SOURCES account_test.cpp client_groups_property_test.cpp client_groups_test.cpp
-  counter_tracker_test.cpp lineup_test.cpp meter_test.cpp property_test.cpp sleep_gate_test.cpp supervisor_test.cpp)
+  counter_tracker_test.cpp lineup_test.cpp meter_test.cpp property_test.cpp sleep_gate_test.cpp supervisor_test.cpp
+  tenancy_test.cpp)
 unit_tests(helper SOURCES messages_test.cpp)
 unit_tests(runtime THREADED SOURCES runtime_test.cpp)
 unit_tests(outputs SOURCES page_writer_test.cpp)
@@ -129,6 +131,9 @@ endforeach()
 add_library(fake_cuda MODULE fakes/cuda.cpp)
 target_link_libraries(fake_cuda PRIVATE gputally_language)
 python_tests(collectors/nvml abi captures faults processes servers values)
+python_tests(collectors/batch jobs)
+python_tests(collectors/docker names)
+python_tests(collectors/kubelet pods)
 python_tests(helper crashes hangs lifetime long_line)
 python_tests(hardware apple_check nvidia_check)
 
@@ -168,7 +173,7 @@ endforeach()
 python_tests(collectors/intel_gl fake_driver mesa real_catalogues)
 
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC gputally_drm gputally_http gputally_engine gputally_perfdata
+target_link_libraries(fuzz_targets PUBLIC gputally_batch gputally_docker gputally_drm gputally_kubelet gputally_http gputally_engine gputally_perfdata
                                           gputally_wddm gputally_xcode)
 unit_tests(fuzz SOURCES corpus_test.cpp USES fuzz_targets)
 file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus.tar.xz DESTINATION corpus)
@@ -194,7 +199,7 @@ python_tests(security toolkit)
 # These test files and builds, or preload a library, so they do not go with a sanitizer.
 if(NOT GPUTALLY_SANITIZERS)
   python_tests(api perfdata_example session_example)
-  python_tests(config rules)
+  python_tests(config consumers rules)
   python_tests(e2e clock)
   add_library(fake_task_limit MODULE fakes/task_limit.cpp)
   target_link_libraries(fake_task_limit PRIVATE gputally_language)

@@ -24,7 +24,7 @@ Workload pod(const char* process, const char* team, const char* name, unsigned n
 
 std::vector<Program> programs_on(const Model& model) {
   if (model.kind != Kind::server) {
-    return {{{.process = model.vendor == "intel" ? "ffmpeg" : "blender"}, 0.85, 0.8},
+    return {{model.vendor == "intel" ? Workload{.process = "ffmpeg", .container_id = std::string(64, 'c'), .container = "jellyfin"} : Workload{.process = "blender"}, 0.85, 0.8},
             {{.process = "compositor"}, 0.1, 0.1}};
   }
   if (model.vendor == "amd") return {{{.process = "gmx_mpi", .slurm_job = "48213"}, 0.97, 0.95}};
@@ -48,10 +48,29 @@ std::vector<Client> simulate_clients(const Model& model, double load, double bus
                            std::floor(used_mib * memory_share) * (1U << 20U)}}});
     if (model.vendor == "nvidia") {
       Client& client = clients.back();
-      client.partition_bytes[clients.size() == 1 ? "1" : "2"] = client.memory_bytes.at("vram");
+      client.partition_bytes[std::to_string(clients.size())] = client.memory_bytes.at("vram");
     }
   }
   return clients;
+}
+
+// The pods hold a slice each, and the job a whole GPU.
+std::vector<Holding> simulate_holdings() {
+  std::vector<Holding> holdings;
+  for (const Model& model : machine) {
+    int slice = 0;
+    for (const auto& [is, share, memory_share] : programs_on(model)) {
+      if (!is.pod.empty()) {
+        holdings.push_back({.scheduler = "kubernetes",
+                            .device = fmt::format("demo-slice-{}", ++slice),
+                            .holder = {.pod_namespace = is.pod_namespace, .pod = is.pod, .container = is.container}});
+      } else if (!is.slurm_job.empty()) {
+        holdings.push_back({.scheduler = "slurm", .device = std::string(model.gpu), .holder = {.slurm_job = is.slurm_job},
+                            .account = "chemistry", .slurm_partition = "gpu"});
+      }
+    }
+  }
+  return holdings;
 }
 
 }  // namespace gputally::demo

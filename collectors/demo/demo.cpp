@@ -11,7 +11,6 @@
 namespace gputally::demo {
 namespace {
 
-constexpr double gib = 1U << 30U;
 constexpr CounterRule millionths{.per_unit = 1e6};
 
 std::uint64_t whole(double value) { return static_cast<std::uint64_t>(value); }
@@ -38,6 +37,7 @@ class DemoProbe : public Probe {
     if (model_.vendor == "nvidia") read_nvidia(load_, busy_, started_, out);
     if (model_.vendor == "intel")
       out.missing({Quantity::fans, "the second fan", Cause::failed, "a simulated fault"});
+    if (&model_ == &machine.front()) out.holdings = simulate_holdings();
     out.clients = simulate_clients(model_, load_, busy_);
   }
 

@@ -8,6 +8,8 @@
 
 namespace gputally::demo {
 
+inline constexpr double gib = 1U << 30U;
+
 enum class Kind { server, desktop, integrated };
 
 struct Model {

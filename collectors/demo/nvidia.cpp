@@ -4,16 +4,16 @@
 
 #include <cmath>
 
+#include "collectors/demo/machine.h"
 #include "model/vocabulary.h"
 
 namespace gputally::demo {
 namespace {
 
-constexpr double gib = 1U << 30U;
-
 void read_board(double started, Reading& out) {
   out.gauge("gpu_board_info", {"demo-serial", "demo-part", "1.0", "1.0", "1.0", "1", "0", "0"}, 1);
   out.gauge("gpu_rack_info", {"demo-chassis", "1", "0", "1"}, 1);
+  out.gauge("gpu_power_max_limit_watts", {}, 700);
   out.gauge("gpu_power_default_limit_watts", {}, 700);
   out.gauge("gpu_rail_power_limit_watts", {"module"}, 900);
   out.gauge("gpu_license_held", {"demo"}, 1);
@@ -47,9 +47,10 @@ void read_links(double load, Reading& out) {
 }
 
   void read_slice(std::string_view slice, double load, Reading& out) {
-    out.gauge("gpu_partition_info", {slice, "3g.40gb", fmt::format("demo-slice-{}", slice)}, 1);
-    out.gauge("gpu_partition_memory_size_bytes", {slice}, 40 * gib);
-    out.gauge("gpu_partition_memory_used_bytes", {slice}, std::round(36 * load) * gib);
+    out.slice_names.value().push_back({std::string(slice), fmt::format("demo-slice-{}", slice)});
+    out.gauge("gpu_partition_info", {slice, "2g.20gb", fmt::format("demo-slice-{}", slice)}, 1);
+    out.gauge("gpu_partition_memory_size_bytes", {slice}, 20 * gib);
+    out.gauge("gpu_partition_memory_used_bytes", {slice}, std::round(18 * load) * gib);
     out.level("gpu_partition_busy_seconds_total", {slice}, load);
     out.level("gpu_partition_sm_active_seconds_total", {slice}, load * 0.9);
     out.level("gpu_partition_sm_occupancy_seconds_total", {slice}, load * 0.4);
@@ -80,12 +81,15 @@ void read_links(double load, Reading& out) {
     out.gauge("gpu_recovery_action_info", {"none"}, 1);
     out.count("gpu_xid_errors_total", {"79"}, 0);
     out.count("gpu_xid_errors_total", {"31"}, 1);
+    out.gauge("gpu_xid_last_code", {}, 31);
     out.gauge("gpu_xid_last_timestamp_seconds", {"31"}, started - 3600);
     read_board(started, out);
 read_repairs(out);
 read_links(load, out);
+out.slice_names.emplace();
 read_slice("1", load, out);
     read_slice("2", 0.4 * load, out);
+read_slice("3", 0, out);
   }
 
 }  // namespace gputally::demo

@@ -6,6 +6,19 @@
 #include "host/text.h"
 
 namespace gputally::drm {
+namespace {
+
+// Each partition has a render node, whose device is the GPU itself or one called "amdgpu_xcp_N".
+void name_partition(const Roots& roots, const KfdNode& node, std::vector<SliceName>& names) {
+  const auto properties = read_text(node.folder / "properties");
+  const auto minor = find_value(properties, "drm_render_minor", " ");
+  if (!minor) return;
+  const auto render_node = "renderD" + std::string(*minor);
+  const auto device = real_path(roots.sysfs / "class/drm" / render_node / "device").filename().string();
+  for (const auto& name : {render_node, device}) names.push_back({std::to_string(node.partition), name});
+}
+
+}  // namespace
 
 bool Partitions::suits(const Card& card) {
   return is_present(card.device / "current_compute_partition") || is_partitioned(find_kfd_nodes(card));
@@ -35,12 +48,17 @@ void Partitions::describe(const std::optional<GpuMetrics>& table, Reading& out) 
       {"cpx", table ? table->values(Field::die_activity).size() : 0}};
   count_ = counts.contains(mode) ? counts.at(mode) : 0;
   for (const KfdNode& node : nodes) count_ = std::max<std::size_t>(count_, node.partition + 1);
+  out.slice_names.emplace();
   if (count_ < 2) return;
   // The form that AMD's Kubernetes plugin uses.
   const auto profile = mode.empty() || memory_mode.empty() ? mode : mode + "_" + memory_mode;
-  for (std::size_t partition = 0; partition < count_; ++partition)
+  for (std::size_t partition = 0; partition < count_; ++partition) {
     out.gauge("gpu_partition_info", {std::to_string(partition), profile}, 1);
+    // To a scheduler, the GPU's own address stands for its first partition.
+    out.slice_names->push_back({std::to_string(partition), partition == 0 ? card_.name : ""});
+  }
   for (const KfdNode& node : nodes) {
+    name_partition(card_.roots, node, *out.slice_names);
     out.gauge("gpu_partition_memory_size_bytes", {std::to_string(node.partition)},
               read_memory_bytes(node));
   }

@@ -87,7 +87,8 @@ class DrmSource : public Source {
             .driver_version = driver_version(card.driver),
             .uuid = unique_id(card),
             .index = card.number ? std::to_string(*card.number) : "",
-            .kind = card.kind};
+            .kind = card.kind,
+.nodes = card.nodes};
   }
 
   std::string model(const Card& card) {

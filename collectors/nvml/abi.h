@@ -34,6 +34,7 @@ enum class Status : int {
 };
 
 using Handle = struct OpaqueDevice*;
+using GpuInstance = struct OpaqueGpuInstance*;
 using EventSet = struct OpaqueEventSet*;
 using GpmSample = struct OpaqueGpmSample*;
 
@@ -73,6 +74,7 @@ enum class FieldId : unsigned {
   pcie_fatal = 180,
   mean_milliwatts = 185,
   instant_milliwatts = 186,
+  max_limit_milliwatts = 188,
   default_limit_milliwatts = 189,
   limit_milliwatts = 190,
   millijoules = 191,
@@ -179,6 +181,14 @@ struct FieldValue {
   Status status;
   std::uint64_t value;  // a union
 };
+struct GpuInstanceInfo {
+  Handle device;
+  unsigned id;
+  unsigned profile;
+  unsigned first_block;  // of memory
+  unsigned blocks;
+};
+
 struct EventData {
   Handle device;
   std::uint64_t type, data;

@@ -119,6 +119,8 @@ struct Api {
   Get<unsigned*> mig_slots{library["nvmlDeviceGetMaxMigDeviceCount"]};
   Get<unsigned, Handle*> mig_by_index{library["nvmlDeviceGetMigDeviceHandleByIndex"]};
   Get<unsigned*> gpu_instance{library["nvmlDeviceGetGpuInstanceId"]};
+  Get<unsigned, GpuInstance*> gpu_instance_by_id{library["nvmlDeviceGetGpuInstanceById"]};
+  Function<GpuInstance, GpuInstanceInfo*> gpu_instance_info{library["nvmlGpuInstanceGetInfo"]};
 
   // Compute, MPS and graphics. Version 2 comes first: some drivers changed the size of version 3.
   std::array<ListProcesses, 3> processes_v2{{{library["nvmlDeviceGetComputeRunningProcesses_v2"]},

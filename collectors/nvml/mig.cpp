@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "collectors/nvml/sensors.h"
 
 namespace gputally::nvml {
@@ -14,6 +16,16 @@ std::string profile_in(std::string_view name) {
   name.remove_prefix(marker + 4);
   if (name.substr(std::min<std::size_t>(1, name.size())).starts_with("c.")) name.remove_prefix(3);
   return std::string(name);
+}
+
+// "<profile>-<first memory block>". It may need privileges, and only DRA's names have a use for it.
+std::string placement_of(const Calls& calls, unsigned id) {
+  GpuInstance instance = nullptr;
+  GpuInstanceInfo info{};
+  if (calls.api.gpu_instance_by_id(calls.device, id, &instance) != Status::success ||
+      calls.api.gpu_instance_info(instance, &info) != Status::success)
+    return {};
+  return fmt::format("{}-{}", info.profile, info.first_block);
 }
 
 }  // namespace
@@ -46,17 +58,23 @@ void explain_mig_refusals(Calls& calls) {
 
 void Slices::inspect(Calls& calls, bool with_gpm) {
   std::map<unsigned, Slice> present;
+  std::vector<SliceName> names;
   for (Handle device : list_mig_devices(calls)) {
     unsigned id = 0;
-    if (!calls.run("MIG", calls.api.gpu_instance, device, &id) || !calls.checked(id) ||
-        present.contains(id))
-      continue;
-    Slice& slice = present[id] = std::move(slices_[id]);
+    if (!calls.run("MIG", calls.api.gpu_instance, device, &id) || !calls.checked(id)) continue;
+    const auto partition = std::to_string(id);
     const auto uuid = calls.text("MIG", calls.api.uuid, device);
-    if (std::exchange(slice.uuid, uuid) != uuid) slice.gpm.reset();
+    names.push_back({partition, uuid});
+    if (present.contains(id)) continue;
+    Slice& slice = present[id] = std::move(slices_[id]);
+    if (std::exchange(slice.uuid, uuid) != uuid) {
+      slice.gpm.reset();
+      slice.placement = placement_of(calls, id);
+    }
+    names.push_back({partition, fmt::format("{}/gi{}", node_, id)});
+    if (!slice.placement.empty()) names.push_back({partition, node_ + "/mig-" + slice.placement});
     if (with_gpm && !slice.gpm) slice.gpm = std::make_unique<Gpm>(calls.api, id, calls.out.time);
 
-    const auto partition = std::to_string(id);
     calls.out.gauge("gpu_partition_info",
                     {partition, profile_in(calls.text("MIG", calls.api.name, device)), uuid}, 1);
     const auto memory = read_memory(calls, device);
@@ -64,6 +82,7 @@ void Slices::inspect(Calls& calls, bool with_gpm) {
     calls.out.gauge("gpu_partition_memory_size_bytes", {partition}, memory.size);
   }
   slices_ = std::move(present);
+  calls.out.slice_names = std::move(names);
 }
 
 void Slices::sample(Calls& calls) {

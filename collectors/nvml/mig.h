@@ -14,6 +14,9 @@ void explain_mig_refusals(Calls& calls);
 
 class Slices {
  public:
+  // `node` is the GPU's file in /dev, by which some schedulers name its slices.
+  explicit Slices(std::string node) : node_(std::move(node)) {}
+
   // Lists them anew, since handles are reused when slices change.
   void inspect(Calls& calls, bool with_gpm);
   void sample(Calls& calls);
@@ -21,9 +24,11 @@ class Slices {
  private:
   struct Slice {
     std::string uuid;
+    std::string placement;  // empty where the driver does not tell us
     std::unique_ptr<Gpm> gpm;
   };
 
+  std::string node_;
   std::map<unsigned, Slice> slices_;  // by GPU instance id
 };
 

@@ -18,20 +18,23 @@ Identity read_identity(Calls& calls) {
   std::array<char, 81> version{};
   calls.api.driver_version(version.data(), version.size() - 1);
   const auto index = calls.get("identity", calls.api.index);
+  const auto minor = calls.get("identity", calls.api.minor_number);
   return {.model = calls.text("identity", calls.api.name, calls.device),
           .driver_version = version.data(),
           .uuid = calls.text("identity", calls.api.uuid, calls.device),
-          .index = index ? std::to_string(*index) : ""};
+          .index = index ? std::to_string(*index) : "",
+.nodes = minor ? std::vector{"nvidia" + std::to_string(*minor)} : std::vector<std::string>{}};
 }
 
 // What lasts as long as one handle to the GPU. The session comes first, so that it goes last.
 struct Connection {
-  Connection(std::shared_ptr<Session> open_session, Calls& calls, std::string_view driver_version)
+  Connection(std::shared_ptr<Session> open_session, Calls& calls, const Identity& identity)
       : session(std::move(open_session)),
         device(calls.device),
         xids(calls),
         nvlinks(list_nvlinks(calls)),
-        throttling(driver_version, calls.out.time) {
+        throttling(identity.driver_version, calls.out.time),
+ slices(identity.nodes.empty() ? "" : identity.nodes.front()) {
     if (has_gpm(calls)) gpm.emplace(calls.api, std::nullopt, calls.out.time, count_c2c_links(calls) > 0);
   }
 
@@ -73,7 +76,7 @@ class MainProbe : public Probe {
     auto session = gpu_->library->session();
     Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
     auto identity = read_identity(calls);
-    auto connection = std::make_unique<Connection>(std::move(session), calls, identity.driver_version);
+    auto connection = std::make_unique<Connection>(std::move(session), calls, identity);
     if (out.lost) return;
     if (!identity.model.empty() || !identity.uuid.empty()) out.identity = std::move(identity);
     connection_ = std::move(connection);

@@ -147,6 +147,7 @@ void inspect_limits(Calls& calls) {
   out.gauge("gpu_temperature_shutdown_celsius", {"core"}, celsius(Threshold::shutdown));
   for (const auto& [domain, type] : clock_domains)
     out.gauge("gpu_clock_max_hertz", {domain}, read_hertz(calls, calls.api.max_clock, type));
+  out.gauge("gpu_power_max_limit_watts", {}, divided(calls.field("power limit", FieldId::max_limit_milliwatts), 1e3));
   out.gauge("gpu_power_default_limit_watts", {},
             divided(calls.field("power limit", FieldId::default_limit_milliwatts), 1e3));
 }

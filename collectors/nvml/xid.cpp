@@ -28,6 +28,7 @@ void XidListener::drain(Reading& out) const {
     const auto code = std::to_string(std::min(event.data, unknown_code));
     out.happened("gpu_xid_errors_total", {code}, 1);
     out.gauge("gpu_xid_last_timestamp_seconds", {code}, unix_seconds());
+    out.gauge("gpu_xid_last_code", {}, static_cast<double>(std::min(event.data, unknown_code)));
   }
 }
 

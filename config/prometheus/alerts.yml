@@ -180,6 +180,18 @@ groups:
           summary: "{{ $labels.process }} holds {{ $value | humanize1024 }}B of GPU {{ $labels.gpu }} on {{ $labels.instance }} and does nothing"
           description: Ask its owner to end it. This alert's labels name its pod or job.
 
+      - alert: GpuHeldWhileIdle
+        expr: |
+          rate(gpu_allocation_busy_seconds_total[1h]) < 0.01
+          and rate(gpu_allocated_seconds_total[1h]) > 0.95
+          and ignoring (scheduler, account, slurm_partition, batch_queue, user) gpu_allocation_info
+          unless on (job, instance, gpu) min_over_time(gpu_up[1h]) == 0
+          unless on (job, instance, gpu) rate(gpu_engine_busy_seconds_total{engine=~"encode|decode"}[1h]) > 0.01
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.workload_pod }}{{ $labels.slurm_job }}{{ $labels.batch_job }} has held GPU {{ $labels.gpu }} on {{ $labels.instance }} for an hour without using it"
+          description: Ask its owner to give the GPU back. This alert's labels name the pod or job.
+
   - name: gpu-links
     rules:
       # Some GPUs shed lanes when idle.

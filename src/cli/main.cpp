@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
+#include "collectors/exporter_only.h"
 #include "host/log.h"
 #include "host/process.h"
 #include "host/signals.h"
@@ -10,7 +11,7 @@ int main(int argc, char** argv) {
   using namespace gputally;
   tune_process();
   const std::span<const char* const> arguments(argv, static_cast<std::size_t>(argc));
-  Collectors collectors;
+  Collectors collectors(declare_exporter_only);
   if (is_helper(arguments)) {
     run_helper(arguments,
                {[&](const Briefing& briefing) { return collectors.make_source(briefing); },

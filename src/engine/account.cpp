@@ -12,6 +12,7 @@ constexpr Metric busy_total = "gpu_busy_seconds_total";
 constexpr Metric idle_total = "gpu_idle_seconds_total";
 constexpr Metric energy_total = "gpu_energy_joules_total";
 constexpr Metric engine_total = "gpu_engine_busy_seconds_total";
+constexpr Metric slice_busy = "gpu_partition_busy_seconds_total";
 constexpr Metric group_busy = "gpu_process_busy_seconds_total";
 constexpr Metric group_energy = "gpu_process_estimated_energy_joules_total";
 constexpr Metric unattributed_busy = "gpu_unattributed_busy_seconds_total";
@@ -92,14 +93,17 @@ void Account::post(const ProbeId& probe, Statement statement) {
   series_.begin(statement.time);
   for (const auto& key : statement.ended) series_.erase(key);
   for (const auto& gauge : statement.gauges) series_.set(member, gauge);
+  tenancy_.take_slices(statement);
+  if (statement.slice_names) slice_names_ = std::move(*statement.slice_names);
   post_rises(member, statement);
   if (!gpu_.empty()) {
     vigil_.observe(statement, books_.has_busy_figure(), books_.has_unexplained_work());
     if (statement.clients) {
       clients_from_ = probe;
+      tenancy_.attribute(*statement.clients);
       books_.add(std::move(*statement.clients));
     }
-    post_settlement(books_.settle(statement.time));
+    post_settlement(books_.settle(statement.time), statement.time);
   }
   for (const auto& count : statement.counts) series_.follow_count(member, count);
   for (const auto& happening : statement.happenings) series_.add_happening(member, happening);
@@ -121,6 +125,7 @@ void Account::post_rises(Member& member, const Statement& statement) {
     if (!series_.add(member, key, amount - repaid, is_activity)) continue;
     if (metric == energy_total) entry.joules = amount;
     if (metric == busy_total) entry.busy_seconds = amount;
+    if (metric == slice_busy) tenancy_.add_slice_time(key.labels[0], amount);
     if (metric == engine_total && !statement.clients &&
         (key.labels[0] == engine::encode || key.labels[0] == engine::decode))
       entry.engine_seconds[std::string(key.labels[0])] = amount;
@@ -132,16 +137,19 @@ void Account::post_rises(Member& member, const Statement& statement) {
   entry.watts = series_.last_given("gpu_power_watts");
   entry.limit_watts = series_.last_given("gpu_power_limit_watts");
   books_.add(entry);
+  tenancy_.add_use(entry.busy_seconds.value_or(0), entry.joules.value_or(0), {books_.idle_watts(), entry.limit_watts}, statement.time);
   if (const auto watts = books_.idle_watts(); watts && entry.energy_method)
     series_.set(member, {{"gpu_idle_power_watts"}, std::round(*watts * 100) / 100});
 }
 
 // What is due to a group that has expired goes to nobody.
-void Account::post_settlement(const Books::Settlement& settlement) {
+void Account::post_settlement(const Books::Settlement& settlement, Instant now) {
   if (settlement.missed.seconds > 0 && series_.credit({busy_total}, settlement.missed.seconds))
     idle_in_advance_ += settlement.missed.seconds;
   if (settlement.missed.joules > 0) series_.credit({energy_total}, settlement.missed.joules);
-  for (const auto& [group, engine, seconds, joules] : settlement.charges) {
+  tenancy_.add_use(settlement.missed.seconds, settlement.missed.joules, {books_.idle_watts()}, now);
+  tenancy_.attribute(settlement.charges);
+  for (const auto& [group, engine, seconds, joules, is_idle_power] : settlement.charges) {
     if (joules > 0 && !(group && series_.credit({group_energy, {{}, group}}, joules)))
       series_.credit({"gpu_unattributed_energy_joules_total"}, joules);
     if (seconds <= 0) continue;
@@ -171,14 +179,17 @@ void Account::post_trend(const Statement& statement) {
               latest("gpu_memory_used_bytes")});
 }
 
-// A GPU that is gone keeps the name that it had.
-Identity Account::identity() const {
-  const bool is_gone = std::all_of(members_.begin(), members_.end(), [](const auto& entry) {
+bool Account::is_gone() const {
+  return std::all_of(members_.begin(), members_.end(), [](const auto& entry) {
     return entry.second.detached_at.has_value();
   });
+}
+
+// A GPU that is gone keeps the name that it had.
+Identity Account::identity() const {
   Identity merged{.gpu = gpu_};
   for (const auto& [id, member] : members_) {
-    if (member.detached_at && !is_gone) continue;
+    if (member.detached_at && !is_gone()) continue;
     merged.fill_gaps_from(member.learned);
     merged.fill_gaps_from(member.listed);
   }
@@ -209,21 +220,22 @@ void Account::add_status(const Member* leading, Instant now, DeviceView& view) c
 }
 
 bool Account::describe(Instant now, const std::set<ProbeId>& late, DeviceView& view) {
-  bool is_gone = false;
+  bool has_lost_a_probe = false;
   for (auto& [id, member] : members_) {
     member.is_answering = member.state && member.state != State::lost && !late.contains(id);
-    is_gone = is_gone || member.detached_at;
+    has_lost_a_probe = has_lost_a_probe || member.detached_at;
   }
   const Member* leading = leader(late);
   if (gpu_.empty()) {
     view.status = GpuStatus::up;
-  } else if (leading == nullptr && !is_gone) {
+  } else if (leading == nullptr && !has_lost_a_probe) {
     return false;
   } else {
     if (leading != nullptr && leading->is_answering)
       view.status = leading->state == State::suspended ? GpuStatus::asleep : GpuStatus::up;
     view.identity = identity();
     add_status(leading, now, view);
+    tenancy_.show({series_.last_given(busy_total).has_value(), series_.last_given(energy_total).has_value()}, now, view.samples);
   }
   const bool is_down = view.status == GpuStatus::down;
   add_missing_info(is_down, view);

@@ -1,11 +1,12 @@
 // One GPU, or the host, as its probes tell of it: which of them leads, and so what it is and
-// whether it is up. Its series, its books and its trend each have their own class.
+// whether it is up. Its series, its books, its holders and its trend each have their own class.
 #pragma once
 
 #include <set>
 
 #include "engine/books.h"
 #include "engine/series_table.h"
+#include "engine/tenancy.h"
 #include "engine/vigil.h"
 
 namespace gputally {
@@ -29,6 +30,12 @@ class Account {
   Trend trend() const;
   bool has_busy_figure() const { return books_.has_busy_figure(); }
   const Vigil& vigil() const { return vigil_; }
+  const std::optional<BusyWindow>& latest_use() const { return books_.latest_use(); }
+
+  bool is_gone() const;
+  Identity identity() const;
+  const std::vector<SliceName>& slice_names() const { return slice_names_; }
+  Tenancy& tenancy() { return tenancy_; }
 
  private:
   struct Member : SeriesTable::Owner {
@@ -44,9 +51,8 @@ class Account {
 
   const Member* leader(const std::set<ProbeId>& late = {}) const;
   const Member* activity_owner() const;
-  Identity identity() const;
   void post_rises(Member& member, const Statement& statement);
-  void post_settlement(const Books::Settlement& settlement);
+  void post_settlement(const Books::Settlement& settlement, Instant now);
   void post_trend(const Statement& statement);
   void add_status(const Member* leading, Instant now, DeviceView& view) const;
 
@@ -55,10 +61,14 @@ class Account {
   SeriesTable series_;
   Books books_;
   Vigil vigil_;
+  Tenancy tenancy_;
+  std::vector<SliceName> slice_names_;
   ProbeId clients_from_;
   std::optional<ProbeId> energy_from_;
   double idle_in_advance_ = 0;  // seconds counted as idle that proved to be busy
   Trend trend_;
 };
+
+using Accounts = std::map<std::string, Account>;  // by GPU; "" for the host
 
 }  // namespace gputally

@@ -193,12 +193,25 @@ void Books::divide(const ClientWindow& window, const Figures& figures, Settlemen
   }
   remainder_.add(window, {unexplained, unexplained * per_second}, out.charges);
 
-  double rest = figures.joules - charged;
   if (!busy_method_ && all <= 0 && above_idle > 0) {
     remainder_.add_energy_only(window, above_idle);
-    rest -= above_idle;
+  } else if (above_idle > charged) {
+    out.charges.push_back({.joules = above_idle - charged});
   }
-  if (rest > 0) out.charges.push_back({{}, {}, 0, rest});
+  add_idle_energy(figures.joules - above_idle, figures, out);
+}
+
+// Readings that are a little out of step make a busy GPU seem idle for moments, which others undo.
+void Books::add_idle_energy(double joules, const Figures& figures, Settlement& out) {
+  constexpr double most_skew = 0.5;
+  idle_seconds_ = std::clamp(idle_seconds_ + figures.metered_seconds - figures.busy_seconds, -most_skew, figures.metered_seconds + most_skew);
+  const double watts = idle_watts().value_or(0);
+  const double idle = std::clamp(watts * idle_seconds_, 0.0, joules);
+  if (idle > 0) {
+    idle_seconds_ -= idle / watts;
+    out.charges.push_back({.joules = idle, .is_idle_power = true});
+  }
+  if (joules > idle) out.charges.push_back({.joules = joules - idle});
 }
 
 void Books::note_use(const ClientWindow& window, const std::vector<Charge>& charges) {

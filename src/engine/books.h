@@ -58,6 +58,7 @@ class Books {
   void charge_samples_as_they_are(ClientWindow& window, Settlement& out);
   double most_joules(double working_seconds, double span, double joules) const;
   void divide(const ClientWindow& window, const Figures& figures, Settlement& out);
+  void add_idle_energy(double joules, const Figures& figures, Settlement& out);
   void note_use(const ClientWindow& window, const std::vector<Charge>& charges);
 
   std::optional<Method> busy_method_;  // empty while the GPU has no figure of its own
@@ -80,6 +81,7 @@ class Books {
   IdlePower idle_power_;
   Shortfall shortfall_;
   Remainder remainder_;
+  double idle_seconds_ = 0;  // by the GPU's own figure, and not yet charged
   double overdrawn_seconds_ = 0;  // counted by clients before the GPU's figure showed them
 
   std::map<Group, double> use_;

@@ -9,6 +9,7 @@ namespace {
 
 constexpr Metric group_seconds = "gpu_process_busy_seconds_total";
 constexpr Metric group_joules = "gpu_process_estimated_energy_joules_total";
+constexpr Metric group_peak = "gpu_process_memory_peak_bytes";
 constexpr std::size_t most_engines = 32;  // names come from the driver
 
 bool is_core(std::string_view name) {
@@ -69,7 +70,7 @@ void ClientGroups::add_memory(const Client& client, const Group& group, Use& use
   const auto add = [&](Metric metric, const Amounts& amounts) {
     for (const auto& [place, bytes] : amounts) {
       if (!possible::bytes.holds(bytes)) {
-        ++out.dropped;
+        if (metric != group_peak) ++out.dropped;
         continue;
       }
       const SeriesKey key = series_key(metric, {place}, group);
@@ -78,6 +79,7 @@ void ClientGroups::add_memory(const Client& client, const Group& group, Use& use
     }
   };
   add("gpu_process_memory_used_bytes", client.memory_bytes);
+  add(group_peak, client.memory_bytes);
   add("gpu_process_partition_memory_used_bytes", client.partition_bytes);
 }
 

@@ -10,8 +10,17 @@ SourceId Engine::add_source(std::string name, bool has_helper) {
 }
 
 void Engine::apply(Event event, Instant now) {
+  if (auto* read = std::get_if<ProbeRead>(&event.what); read != nullptr && read->reading.holdings) {
+    allocations_.take(event.source, std::move(*read->reading.holdings), now);
+    assign_holders(now);
+  }
   SourceState& source = sources_.at(event.source);
   source.apply(std::move(event), now);
+}
+
+void Engine::assign_holders(Instant now) {
+  const Seconds interval = scrape_interval_ > Seconds{} ? scrape_interval_ : usual_scrape_interval;
+  allocations_.assign(accounts_, {policy_.max_groups, interval}, now, plan_);
 }
 
 void Engine::set_unkillable(SourceId source, std::size_t count) {
@@ -27,6 +36,7 @@ Plan Engine::plan(Instant now) {
   if (now >= tidy_at_) {
     for (auto& [gpu, account] : accounts_) account.forget_old(now);
     std::erase_if(accounts_, [](const auto& entry) { return entry.second.is_empty(); });
+    assign_holders(now);
     tidy_at_ = after(now, Seconds{10});
   }
   if (!has_said_if_no_gpu_ && has_discovered()) {
@@ -75,6 +85,7 @@ bool Engine::is_answered(const Scrape& scrape, Instant now) const {
 }
 
 View Engine::view(const Scrape& scrape, Instant now) {
+  if (allocations_.has_unresolved()) assign_holders(now);  // its GPU may have just been read
   Account& host = accounts_.try_emplace("", "").first->second;
   std::map<std::string, DeviceView> devices;
   for (const auto& [gpu, account] : accounts_) {
@@ -88,7 +99,10 @@ View Engine::view(const Scrape& scrape, Instant now) {
   }
   view.host = std::move(devices[""]);
   devices.erase("");
-  if (scrape.only_gpu.empty()) host.describe(now, late, view.host);
+  if (scrape.only_gpu.empty()) {
+    allocations_.describe(view);
+    host.describe(now, late, view.host);
+  }
   view.gpus.reserve(devices.size());
   for (auto& [gpu, device] : devices) {
     Account& account = accounts_.at(gpu);

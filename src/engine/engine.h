@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "engine/allocations.h"
 #include "engine/source_state.h"
 
 namespace gputally {
@@ -46,10 +47,12 @@ class Engine {
 
  private:
   void learn_scrape_interval(const Scrape& scrape);
+  void assign_holders(Instant now);
 
   Policy policy_;
   Plan plan_;
   Accounts accounts_;
+  Allocations allocations_;
   std::deque<SourceState> sources_;
   Instant tidy_at_;
   std::optional<Instant> scraped_at_;

@@ -48,6 +48,7 @@ Statement Meter::measure(Reading reading, State state, Instant now,
     previous_.reset();
     return out;
   }
+  out.slice_names = std::move(reading.slice_names);
   const Step step{now, state, unbroken_time(previous_, longest_step_ + circumstances.waited, now),
                   circumstances};
   previous_ = now;

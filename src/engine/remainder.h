@@ -15,6 +15,7 @@ struct Charge {
   std::string engine;
   double seconds = 0;
   double joules = 0;
+  bool is_idle_power = false;
 };
 
 class Remainder {

@@ -11,7 +11,8 @@ bool is_peak(Metric metric) {
   constexpr Metric utilization = "gpu_utilization_peak_ratio";
   constexpr Metric power = "gpu_power_peak_watts";
   constexpr Metric memory = "gpu_memory_peak_bytes";
-  return metric == utilization || metric == power || metric == memory;
+  constexpr Metric group_memory = "gpu_process_memory_peak_bytes";
+  return metric == group_memory || metric == utilization || metric == power || metric == memory;
 }
 
 bool is_part_of_energy(Metric metric) {
@@ -54,10 +55,11 @@ SeriesTable::Series* SeriesTable::claim(Owner& probe, const SeriesKey& key, bool
 
 void SeriesTable::set(Owner& probe, const Fact<double>& gauge) {
   constexpr Metric last_xid = "gpu_xid_last_timestamp_seconds";
+  constexpr Metric last_xid_code = "gpu_xid_last_code";
   Series* series = claim(probe, gauge.key);
   if (series == nullptr) return;
   series->value = gauge.value;
-  series->stands = gauge.key.metric == last_xid;
+  series->stands = gauge.key.metric == last_xid || gauge.key.metric == last_xid_code;
   if (is_peak(gauge.key.metric)) series->peak.add(now_, gauge.value);
 }
 

@@ -7,8 +7,6 @@
 
 namespace gputally {
 
-using Accounts = std::map<std::string, Account>;  // by GPU; "" for the host
-
 class SourceState {
  public:
   SourceState(SourceId id, std::string name, bool has_helper, const Policy& policy,

@@ -36,6 +36,7 @@ struct Statement {
   std::vector<Fact<double>> counts;  // the hardware's own figures
   std::vector<Fact<double>> happenings;
   std::optional<Identity> identity;
+  std::optional<std::vector<SliceName>> slice_names;
   std::optional<ClientWindow> clients;
   std::vector<Missing> absences;  // beyond the reading's
   std::vector<SeriesKey> ended;   // series of workloads that have expired

@@ -26,6 +26,7 @@ inline constexpr Range traffic{0, 1e13};
 }  // namespace possible
 
 inline constexpr Origin with_workload = Origin::workload;
+inline constexpr Origin with_holder = Origin::holder;
 inline constexpr Origin with_process = Origin::process;
 
 // clang-format off
@@ -108,6 +109,8 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "Highest power sample of the last 60 s."},
   {"gpu_power_limit_watts", "gpu", {0.1, 5000},
    "Power limit in force."},
+  {"gpu_power_max_limit_watts", "gpu", {0.1, 5000},
+   "The highest power limit that can be set."},
   {"gpu_power_default_limit_watts", "gpu", {0.1, 5000},
    "Power limit with which the GPU starts."},
   {"gpu_idle_power_watts", "gpu", possible::watts,
@@ -161,6 +164,8 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "Times the driver has reset the GPU."},
   {"gpu_xid_errors_total", "gpu,code", possible::any,
    "XID events since gputally started."},
+  {"gpu_xid_last_code", "gpu", possible::any,
+   "The number of the latest XID. There is no series until one is seen."},
   {"gpu_xid_last_timestamp_seconds", "gpu,code", possible::any,
    "When the XID was last seen, since the Unix epoch."},
   {"gpu_block_errors_total", "gpu,block,severity", possible::any,
@@ -236,6 +241,8 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "Busy time of a workload, summed over the engines of one kind.", with_workload},
   {"gpu_process_memory_used_bytes", "gpu,pool", possible::bytes,
    "Memory that a workload holds.", with_workload},
+  {"gpu_process_memory_peak_bytes", "gpu,pool", possible::bytes,
+   "The most memory that a workload held in the last 60 seconds.", with_workload},
   {"gpu_process_partition_memory_used_bytes", "gpu,partition", possible::bytes,
    "The part of a workload's memory that is in one slice.", with_workload},
   {"gpu_process_estimated_energy_joules_total", "gpu", possible::watts,
@@ -244,6 +251,15 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "The GPU's busy time that no workload accounts for."},
   {"gpu_unattributed_energy_joules_total", "gpu", possible::watts,
    "The GPU's energy that no workload carries: idle power, and that of unattributed busy time."},
+
+  {"gpu_allocation_info", "gpu,scheduler,partition,account,slurm_partition,batch_queue,user", possible::any,
+   "A pod or job holds the GPU or a slice of it, whether or not it uses it.", with_holder},
+  {"gpu_allocated_seconds_total", "gpu,partition", possible::any,
+   "Time for which it held the GPU or slice.", with_holder},
+  {"gpu_allocation_busy_seconds_total", "gpu,partition", possible::any,
+   "The busy time of the GPU or slice while it held it. On a shared GPU, its own.", with_holder},
+  {"gpu_allocation_energy_joules_total", "gpu,partition", possible::any,
+   "The energy of that time, idle power included. Each joule is billed once.", with_holder},
 
   {"gpu_shader_profile_info", "profile,format,device,trace", possible::any,
    "An Xcode profile that was read: its format is stream_data or counters_export."},
@@ -400,6 +416,10 @@ inline constexpr auto catalogue = std::to_array<Family>({
    "Processes whose descriptors may not be read, so that their GPU use is unknown."},
   {"gputally_reading_age_seconds", "gpu", possible::any,
    "Age of the GPU's gauges. It grows while an idle GPU is left alone to fall asleep, or waits its turn."},
+  {"gputally_unresolved_allocations", "scheduler", possible::any,
+   "Ids of held GPUs that name no GPU here. Nobody is billed for those, and doctor says why."},
+  {"gputally_stray_slurm_jobs", "", possible::any,
+   "Slurm jobs that are at work on a GPU that they do not seem to hold."},
   {"gputally_missing_info", "gpu,what,cause", possible::any,
    "Something that could not be read, and why: denied, failed, garbled, overdue or crashed."},
   {"gputally_build_info", "version", possible::any,

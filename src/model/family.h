@@ -24,7 +24,7 @@ struct Range {
 };
 
 // Whose further labels a series has.
-enum class Origin { none, workload, process };
+enum class Origin { none, workload, process, holder };
 
 struct Family {
   std::string_view name;
@@ -57,7 +57,8 @@ struct Family {
 
   // Whether the last value stays true when the device stops answering.
   constexpr bool is_history() const {
-    return type() == Type::counter || name.ends_with("_timestamp_seconds");
+    return type() == Type::counter || name.ends_with("_timestamp_seconds") ||
+ name.ends_with("_last_code");
   }
 
   constexpr bool is_per_gpu() const { return labels == "gpu" || labels.starts_with("gpu,"); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace gputally {
 
@@ -16,12 +17,14 @@ struct Identity {
   std::string uuid;
   std::string index;
   Kind kind = Kind::gpu;
+  std::vector<std::string> nodes;  // its files in /dev, such as "nvidia0" or "renderD128"
 
   void fill_gaps_from(const Identity& other) {
     for (const auto field : {&Identity::model, &Identity::vendor, &Identity::driver,
                              &Identity::driver_version, &Identity::uuid, &Identity::index}) {
       if ((this->*field).empty()) this->*field = other.*field;
     }
+    if (nodes.empty()) nodes = other.nodes;
     if (other.kind != Kind::gpu) kind = other.kind;
   }
 };

@@ -35,7 +35,7 @@ Cause cause_of(std::error_code error) {
 }
 
 std::string Missing::sentence() const {
-  return "cannot read " + what + " (" + std::string(cause_name(cause)) + "): " + detail +
+  return "cannot read " + what + " (" + std::string(cause_name(cause)) + "): " + detail_with_example() +
          (cure.empty() ? "" : "; " + cure);
 }
 

@@ -9,6 +9,7 @@
 
 #include "host/time.h"
 #include "model/client.h"
+#include "model/holding.h"
 #include "model/identity.h"
 #include "model/labels.h"
 #include "model/missing.h"
@@ -85,6 +86,10 @@ struct Reading {
   std::optional<std::vector<Client>> clients;
   // What only the device itself can tell. It is remembered, and beats what discovery said.
   std::optional<Identity> identity;
+  // Those of all its slices. They are remembered too.
+  std::optional<std::vector<SliceName>> slice_names;
+  // From a scheduler: all that it has given out. They stand until it next answers.
+  std::optional<std::vector<Holding>> holdings;
   // Why the whole device is unreadable. Only counts, happenings and their times are then taken.
   std::optional<std::string> lost;
   // The utilization figure covers so short a time that it may only ever say 0 or 1.

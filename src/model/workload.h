@@ -17,7 +17,9 @@ struct Workload {
   std::string pod;
   std::string pod_uid;
   std::string container;
+  std::string systemd_unit;
   std::string slurm_job;
+  std::string batch_job;
   std::string pid;
   std::string user;
 
@@ -36,7 +38,9 @@ inline constexpr auto workload_labels = std::to_array<WorkloadLabel>({
     {"workload_pod", &Workload::pod},
     {"workload_pod_uid", &Workload::pod_uid},
     {"workload_container", &Workload::container},
+    {"systemd_unit", &Workload::systemd_unit},
     {"slurm_job", &Workload::slurm_job},
+    {"batch_job", &Workload::batch_job},
     {"pid", &Workload::pid},
     {"user", &Workload::user},
 });
@@ -50,6 +54,8 @@ class Group {
   Group() = default;  // of a series that belongs to no workload
   // Repairs the text to valid UTF-8, so that workloads that would print alike are one group.
   explicit Group(Workload workload);
+  // The same for a pod or a job as a whole, which has no process.
+  static Group of_holder(Workload holder);
 
   explicit operator bool() const { return workload_ != nullptr; }
   const Workload& operator*() const { return *workload_; }

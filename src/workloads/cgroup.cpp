@@ -9,6 +9,9 @@
 namespace gputally {
 namespace {
 
+constexpr std::string_view digits = "0123456789";
+constexpr std::string_view hex_digits = "0123456789abcdef";
+
 bool is_made_of(std::string_view text, std::string_view characters) {
   return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
 }
@@ -47,37 +50,85 @@ std::string_view slurm_job_in(std::string_view parent, std::string_view componen
   return is_sluid ? component : std::string_view{};
 }
 
+// "lxc.payload.<name>", or "<name>" under "lxc" (Proxmox, and LXC before 3) or "lxc.payload".
+std::string_view lxc_name_in(std::string_view parent, std::string_view component) {
+  if (component.starts_with("lxc.payload.")) return component.substr(12);
+  return parent == "lxc" || parent == "lxc.payload" ? component : std::string_view{};
+}
+
+// "<task>-<number>" under the task.
+bool is_ecs_container(std::string_view parent, std::string_view component) {
+  return component.size() > 33 && component[32] == '-' && contains(parent, component.substr(0, 32)) &&
+         is_made_of(component.substr(0, 32), hex_digits) && is_made_of(component.substr(33), digits);
+}
+
+// "<allocation>.<task>.scope"
+bool is_nomad_task(std::string_view line, std::string_view component) {
+  return contains(line, "/nomad") && component.size() > 37 && component[36] == '.' &&
+         is_made_of(component.substr(0, 36), "0123456789abcdef-");
+}
+
+// PBS's "jobid/<job>", and LSF's "lsf/<cluster>/job.<job>.<more>".
+std::string_view batch_job_in(std::string_view line, std::string_view parent, std::string_view component) {
+  if (parent == "jobid" && is_made_of(component.substr(0, 1), digits)) return component;
+  if (!contains(line, "/lsf/") || !component.starts_with("job.")) return {};
+  component.remove_prefix(4);
+  return take_piece(component, '.');
+}
+
+// Units that are named anew at each start would each make a series.
+std::string service_in(std::string_view component) {
+  if (!component.ends_with(".service") || component.starts_with("user@") || component.starts_with("run-")) return {};
+  const auto instance = component.find('@');
+  if (component.starts_with("app-") && instance != std::string_view::npos)
+    return std::string(component.substr(0, instance)) + "@.service";
+  return std::string(component);
+}
+
 // The innermost of each wins, as for a pod in a node that is itself a container.
-CgroupIds parse_line(std::string_view line) {
-  CgroupIds ids;
+Workload parse_line(std::string_view line) {
+  Workload is;
   const auto parts = split(line, "/:");
   for (std::size_t i = 1; i < parts.size(); ++i) {
-    if (auto uid = pod_uid_in(parts[i]); !uid.empty())
-      ids = {.pod_uid = uid, .slurm_job = ids.slurm_job};
-    if (const auto id = container_id_in(parts[i]); !id.empty()) ids.container_id = id;
-    const auto job = slurm_job_in(parts[i - 1], parts[i], i + 1 < parts.size() ? parts[i + 1] : "");
-    if (!job.empty()) ids.slurm_job = job;
+    const auto parent = parts[i - 1];
+    const auto part = parts[i];
+    if (auto uid = pod_uid_in(part); !uid.empty())
+      is = {.pod_uid = uid, .slurm_job = is.slurm_job, .batch_job = is.batch_job};
+    if (const auto id = container_id_in(part); !id.empty()) is.container_id = id;
+    if (is_ecs_container(parent, part)) is.container_id = part;
+    if (const auto name = lxc_name_in(parent, part); !name.empty()) is.container = name;
+    if (is_nomad_task(line, part)) {
+      is.batch_job = part.substr(0, 36);
+      is.container = without_suffix(part.substr(37), ".scope");
+    }
+    const auto job = slurm_job_in(parent, part, i + 1 < parts.size() ? parts[i + 1] : "");
+    if (!job.empty()) is.slurm_job = job;
+    if (const auto other = batch_job_in(line, parent, part); !other.empty()) is.batch_job = other;
+    if (auto unit = service_in(part); !unit.empty() && is.container_id.empty() && is.container.empty())
+      is.systemd_unit = std::move(unit);
   }
-  return ids;
+  return is;
 }
 
 }  // namespace
 
-bool is_container_id(std::string_view text) {
-  return text.size() == 64 && is_made_of(text, "0123456789abcdef");
-}
+bool is_container_id(std::string_view text) { return text.size() == 64 && is_made_of(text, hex_digits); }
 
-CgroupIds parse_cgroup(std::string_view text) {
-  CgroupIds ids;
+Workload parse_cgroup(std::string_view text) {
+  Workload all;
   for (const auto line : split(text, "\n")) {
-    auto [container_id, pod_uid, slurm_job] = parse_line(line);
-    if (ids.slurm_job.empty()) ids.slurm_job = std::move(slurm_job);
-    if (ids.pod_uid.empty() && (ids.container_id.empty() || !pod_uid.empty())) {
-      ids.container_id = std::move(container_id);
-      ids.pod_uid = std::move(pod_uid);
+    Workload one = parse_line(line);
+    for (const auto field : {&Workload::container, &Workload::systemd_unit, &Workload::slurm_job, &Workload::batch_job}) {
+      if ((all.*field).empty()) all.*field = std::move(one.*field);
+    }
+    if (all.pod_uid.empty() && (all.container_id.empty() || !one.pod_uid.empty())) {
+      all.container_id = std::move(one.container_id);
+      all.pod_uid = std::move(one.pod_uid);
     }
   }
-  return ids;
+  // The service around a pod or a job is only its scheduler's.
+  if (!all.pod_uid.empty() || !all.slurm_job.empty() || !all.batch_job.empty()) all.systemd_unit.clear();
+  return all;
 }
 
 }  // namespace gputally

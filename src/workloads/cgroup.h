@@ -1,18 +1,13 @@
-// What /proc/PID/cgroup tells about a process's container, pod and job. Any thread.
+// What /proc/PID/cgroup tells about a process's container, pod, job and service. Any thread.
 #pragma once
 
-#include <string>
 #include <string_view>
+
+#include "model/workload.h"
 
 namespace gputally {
 
-struct CgroupIds {
-  std::string container_id;
-  std::string pod_uid;
-  std::string slurm_job;
-};
-
-CgroupIds parse_cgroup(std::string_view text);
+Workload parse_cgroup(std::string_view text);
 
 bool is_container_id(std::string_view text);
 

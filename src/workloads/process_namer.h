@@ -9,6 +9,7 @@
 
 #include "host/pid.h"
 #include "model/workload.h"
+#include "workloads/container_names.h"
 #include "workloads/pod_names.h"
 
 namespace gputally {
@@ -17,6 +18,7 @@ struct WorkloadSettings {
   bool enabled = true;
   bool pid_label = false;
   bool user_label = false;
+  NameLookup docker_name;  // optional
 };
 
 struct Description {
@@ -34,12 +36,14 @@ std::string user_name(unsigned uid);
 
 class ProcessNamer {
  public:
-  ProcessNamer(const Roots& roots, WorkloadSettings settings)
-      : procfs_(roots.procfs), settings_(settings), pod_names_(roots.logs) {}
+  ProcessNamer(const Roots& roots, const WorkloadSettings& settings)
+      : procfs_(roots.procfs), settings_(settings), pod_names_(roots.logs), container_names_(roots.procfs, settings.docker_name) {}
 
   // Empty for a process that is hidden, gone, or too far gone to say where it ran. Any other
   // failure loses only its own field.
   std::optional<Description> describe(Pid pid, Instant now);
+  // In place of the short name that `describe` gives. It is dearer, so ask once for each program.
+  std::string whole_name(Pid pid, const std::string& short_name) const;
   // For use that cannot be traced to a process.
   Description unknown(Pid pid) const {
     return {{.pid = settings_.pid_label ? to_string(pid) : ""}};
@@ -52,6 +56,7 @@ class ProcessNamer {
   const WorkloadSettings settings_;
   std::mutex mutex_;
   PodNames pod_names_;
+  ContainerNames container_names_;
   std::map<unsigned, std::string> user_names_;
 };
 

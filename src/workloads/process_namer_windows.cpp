@@ -70,4 +70,7 @@ std::optional<Description> ProcessNamer::describe(Pid pid, Instant /*now*/) {
   return process;
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): on Linux it needs procfs
+std::string ProcessNamer::whole_name(Pid /*pid*/, const std::string& short_name) const { return short_name; }
+
 }  // namespace gputally

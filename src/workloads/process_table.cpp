@@ -13,9 +13,15 @@ constexpr Seconds name_memory{30};
 
 // A program that shows its progress in its title would otherwise make a group of each.
 void ProcessTable::keep_title(Pid pid, Description& process, Instant now) {
-  Title& title = titles_[pid];
-  if (title.text.empty() || title.start_time != process.start_time || title.image != process.image)
-    title = {process.start_time, process.image, process.workload.process};
+  std::unique_lock lock(names_mutex_);
+  const auto known = titles_.find(pid);
+  if (known == titles_.end() || known->second.start_time != process.start_time || known->second.image != process.image) {
+    lock.unlock();
+    auto name = namer_.whole_name(pid, process.workload.process);
+    lock.lock();
+    titles_[pid] = {process.start_time, process.image, std::move(name)};
+  }
+  Title& title = titles_.at(pid);
   title.asked_at = now;
   process.workload.process = title.text;
 }
@@ -41,8 +47,8 @@ Process ProcessTable::identify(Pid pid, Instant now, std::string_view client) {
   }
   lock.unlock();
   auto found = namer_.describe(pid, now);
-  lock.lock();
   if (found) keep_title(pid, *found, now);
+  lock.lock();
 
   const auto [entry, is_new] = names_.try_emplace(key, Name{{}, after(now, name_period)});
   Name& name = entry->second;

@@ -20,11 +20,11 @@ struct Process {
 };
 
 // What collectors look for among all processes.
-enum class Sought { gpu_files, perfdata_files };
+enum class Sought { gpu_files, perfdata_files, batch_tasks };
 
 class ProcessTable {
  public:
-  ProcessTable(const Roots& roots, WorkloadSettings settings)
+  ProcessTable(const Roots& roots, const WorkloadSettings& settings)
       : procfs_(roots.procfs), namer_(roots, settings) {}
 
   // A process that has just ended keeps its name, for its last use. `client` is any text that
@@ -52,7 +52,7 @@ class ProcessTable {
   bool lists(Pid pid);
 
  private:
-  static constexpr std::size_t searches = 2;
+  static constexpr std::size_t searches = 3;
 
   struct Name {
     Process process;

@@ -45,6 +45,12 @@ def fan(rpm, duty):
     return {'gpu_fan_speed_rpm fan="1"': steady(rpm), 'gpu_fan_speed_ratio fan="1"': steady(duty), CORE: steady(80)}
 
 
+def held(busy, since=0, info=steady(1)):
+    start, pod = f"_x{since} " if since else "", ' workload_pod="a"'
+    return {"gpu_allocated_seconds_total" + pod: start + rising(60), "gpu_allocation_busy_seconds_total" + pod: start + rising(60 * busy),
+            'gpu_allocation_info scheduler="kubernetes",' + pod: info}
+
+
 # For each alert, three hours of series with which it fires at their end, and others with which it does not.
 CASES = {
     "GputallyDown": ([{"up": becomes(1, 0)}], [{"up": becomes(1, 0, 1)}]),
@@ -76,6 +82,8 @@ CASES = {
                                [{HOLDER: steady(8 * GIB), WORKER + '"a"': rising(1)}, {HOLDER: steady(8 * GIB)},
                                 {HOLDER: steady(8 * GIB), BUSY: rising(50)},
                                 {HOLDER: steady(8 * GIB), BUSY: rising(50), WORKER + '"b"': rising(1), 'gputally_missing_info cause="ambiguous"': steady(1)}]),
+    "GpuHeldWhileIdle": ([held(0)], [held(0.1), held(0, since=150), held(0, info="1x170 stale"), held(0) | {"gpu_up": becomes(0, 1)},
+                                     held(0) | {'gpu_engine_busy_seconds_total engine="encode"': rising(30)}]),
     "GpuPcieLinkDegraded": ([lanes(4, busy=0.8)], [lanes(1, busy=0), lanes(16, busy=0.8)]),
     "GpuPcieErrors": ([{'gpu_pcie_errors_total severity="fatal"': becomes(0, 1)}, {"gpu_pcie_replays_total": rising(50)}],
                       [{'gpu_pcie_errors_total severity="correctable"': rising(1), "gpu_pcie_replays_total": rising(1)}]),
@@ -92,6 +100,17 @@ DCGM = {
     "DEV_FB_USED": (USED, steady(3 * GIB), 3072),
     "DEV_FB_TOTAL": (SIZE, steady(8 * GIB), 8192),
     "DEV_FB_FREE": ('gpu_memory_reserved_bytes pool="vram"', steady(GIB), 4096),
+    "DEV_FB_RESERVED": ('gpu_memory_reserved_bytes pool="vram"', steady(GIB), 1024),
+    "DEV_POWER_MGMT_LIMIT": ("gpu_power_limit_watts", steady(600), 600),
+    "DEV_POWER_MGMT_LIMIT_MAX": ("gpu_power_max_limit_watts", steady(700), 700),
+    "DEV_MAX_SM_CLOCK": ('gpu_clock_max_hertz domain="core"', steady(2000000000), 2000),
+    "DEV_MAX_MEM_CLOCK": ('gpu_clock_max_hertz domain="memory"', steady(3000000000), 3000),
+    "DEV_XID_ERRORS": ("gpu_xid_last_code", steady(79), 79),
+    "DEV_VGPU_LICENSE_STATUS": ('gpu_license_held product="a"', steady(1), 1),
+    "DEV_NVLINK_BANDWIDTH_TOTAL": ("gpu_up", steady(1), 3),
+    "PROF_NVLINK_TX_BYTES": ('gpu_link_transmitted_bytes_total link="0"', rising(60 * 1024000), 1024000),
+    "PROF_NVLINK_RX_BYTES": ('gpu_link_received_bytes_total link="0"', rising(60 * 2048000), 2048000),
+    **{f"PROF_PIPE_FP{bits}_ACTIVE": (f'gpu_pipe_active_seconds_total pipe="fp{bits}"', rising(60 * bits / 128), bits / 128) for bits in (16, 32, 64)},
     "DEV_GPU_TEMP": (CORE, steady(55), 55),
     "DEV_MEMORY_TEMP": ('gpu_temperature_celsius sensor="memory"', steady(61), 61),
     "DEV_POWER_USAGE": ("gpu_power_watts", steady(300.5), 300.5),
@@ -147,10 +166,11 @@ class Rules(TestCase):
                                         for cases, samples in ((firing, [{"labels": "{}", "value": 1}]), (quiet, [])) for series in cases])
 
     def test_dcgm_names_units_and_labels(self):
-        self.assertEqual({rule["record"] for rule in rules("dcgm-names.yml")[1:]}, {f"DCGM_FI_{name}" for name in DCGM})
+        self.assertEqual({rule["record"] for rule in rules("dcgm-names.yml")[3:]}, {f"DCGM_FI_{name}" for name in DCGM})
         series = {key: values for key, values, _ in DCGM.values()}
-        series['gpu_info vendor="nvidia",model="H100",uuid="GPU-1",index="6",driver="nvidia"'] = steady(1)
-        labels = '{job="gputally",instance="host:10478",address="0000:17:00.0",gpu="6",UUID="GPU-1",modelName="H100",Hostname="host"}'
+        series['gpu_info vendor="nvidia",model="H100",uuid="GPU-1",index="6",driver="nvidia",driver_version="590",kind="gpu"'] = steady(1)
+        labels = '{job="gputally",instance="host:10478",address="0000:17:00.0",gpu="6",UUID="GPU-1",modelName="H100",Hostname="host",'
+        labels += 'hostname="host",device="nvidia6",pci_bus_id="00000000:17:00.0",DCGM_FI_DRIVER_VERSION="590"}'
         self.run_cases(rules("dcgm-names.yml"), [promtool_case(series, {
             f"DCGM_FI_{name}": [{"labels": f"DCGM_FI_{name}{labels}", "value": value}] for name, (_, _, value) in DCGM.items()})])
 

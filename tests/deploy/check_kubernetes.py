@@ -12,6 +12,16 @@ from support.prometheus import free_port
 
 EXTRAS = "podMonitor.enabled=true,prometheusRule.enabled=true,dashboards.enabled=true"
 
+CUSTOM = {"port": 9400, "kubeletRoot": "/var/lib/k0s/kubelet", "mountPodLogs": False, "serviceAccountName": "watcher", "podLabels": {"team": "ml"},
+          "priorityClassName": "high", "capabilities": ["SYS_ADMIN"], "securityContext": {"privileged": True, "readOnlyRootFilesystem": False},
+          "env": {"NVIDIA_MIG_MONITOR_DEVICES": "all", "N": 1, "NODE": {"valueFrom": {"fieldRef": {"fieldPath": "spec.nodeName"}}}},
+          "volumes": [{"name": "nvidia", "hostPath": {"path": "/home/kubernetes/bin/nvidia"}}],
+          "volumeMounts": [{"name": "nvidia", "mountPath": "/usr/local/nvidia"}],
+          "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
+              "nodeSelectorTerms": [{"matchExpressions": [{"key": "gpu", "operator": "Exists"}]}]}}},
+          "podMonitor": {"enabled": True, "endpoint": {"relabelings": [{"targetLabel": "cluster", "replacement": "one"}]}},
+          "prometheusRule": {"enabled": True, "dcgmNames": True}}
+
 
 def render(*options):
     return call("helm", "template", "fleet", REPOSITORY / "config/helm", *options)
@@ -56,6 +66,8 @@ class Kubernetes(TestCase):
         for values in ("runtimeClassName=nvidia", EXTRAS, "webConfigSecret=web,extraArgs={--log.level=warn},image.tag=7"):
             self.assertEqual(self.dry_run(render("--set", values)), "", values)
         self.assertEqual(self.dry_run(render("--set-json", "capabilities=[]")), "")
+        self.assertEqual(self.dry_run(render("--set-json", json.dumps(CUSTOM))), "")
+        self.assertEqual(self.dry_run(render("--set", "capabilities={SYS_ADMIN},kubeletRoot=")), "")
         self.assertRegex(self.dry_run(render().replace("hostPID", "hostPid")), "unknown field")
 
         self.kubectl("label", "namespace", "default", "pod-security.kubernetes.io/enforce=restricted")
@@ -70,8 +82,21 @@ class Kubernetes(TestCase):
         self.assertEqual({name: text for entry in objects for name, text in entry.get("data", {}).items()},
                          {f"gputally-{file.name}": file.read_text() for file in (REPOSITORY / "grafana/dashboards").iterdir()})
         (self.folder / "rules.json").write_text(json.dumps(next(entry["spec"] for entry in objects if entry["kind"] == "PrometheusRule")))
-        self.assertIn("31 rules found", call("promtool", "check", "rules", self.folder / "rules.json"))
+        self.assertIn("32 rules found", call("promtool", "check", "rules", self.folder / "rules.json"))
         self.assertIn("apparmor.security.beta", render("--kube-version", "1.29.0"))
+
+    def test_a_users_values_add_to_the_charts(self):
+        specs = {entry["kind"]: entry["spec"] for entry in yaml.safe_load_all(render("--set-json", json.dumps(CUSTOM))) if entry}
+        pod = specs["DaemonSet"]["template"]
+        (container,) = pod["spec"]["containers"]
+        self.assertEqual([volume["hostPath"]["path"] for volume in pod["spec"]["volumes"]],
+                         ["/sys", "/var/lib/k0s/kubelet/pod-resources", "/home/kubernetes/bin/nvidia"])
+        self.assertEqual({entry["name"] for entry in container["env"]}, {"NVIDIA_VISIBLE_DEVICES", *CUSTOM["env"]})
+        self.assertLessEqual((CUSTOM["securityContext"] | {"runAsUser": 0}).items(), container["securityContext"].items())
+        self.assertEqual((container["args"][1], len(pod["metadata"]["labels"])), ("--web.listen-address=:9400", 3))
+        self.assertEqual([step.get("targetLabel") or step["regex"] for step in specs["PodMonitor"]["podMetricsEndpoints"][0]["relabelings"]],
+                         ["instance", "cluster", "namespace|pod|container"])
+        self.assertEqual(specs["PrometheusRule"]["groups"][-1]["name"], "gputally-dcgm-names")
 
     def test_compose(self):
         for variant in ([], ["-f", "compose.nvidia.yml"], ["-f", "compose.demo.yml"]):
@@ -79,12 +104,12 @@ class Kubernetes(TestCase):
             self.assertEqual({port["host_ip"] for service in services.values() for port in service["ports"]}, {"127.0.0.1"})
             mounts = {volume["target"]: REPOSITORY / volume["source"] for service in services.values()
                       for volume in service.get("volumes", []) if volume["type"] == "bind"}
-            self.assertTrue(all(source.exists() for source in mounts.values()))
-        self.assertEqual({"pid", "user", "cap_add"} & set(services["gputally"]), set())
+            self.assertTrue(all(source.exists() for target, source in mounts.items() if target != "/var/lib/docker/containers"))
+        self.assertEqual({"pid", "user", "cap_add", "volumes"} & set(services["gputally"]), set())
         self.assertIn(yaml.safe_load((REPOSITORY / "grafana/provisioning/dashboards/gputally.yml").read_text())["providers"][0]["options"]["path"], mounts)
         for name in ("prometheus.yml", "alerts.yml"):
             (self.folder / name).write_text(mounts[f"/etc/prometheus/{name}"].read_text())
-        self.assertIn("24 rules found", call("promtool", "check", "config", self.folder / "prometheus.yml"))
+        self.assertIn("25 rules found", call("promtool", "check", "config", self.folder / "prometheus.yml"))
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ TEST_CASE("under churn no series falls, energy adds up, and series stay bounded"
     runtime.wait(0.3);
     const auto page = runtime.scrape();
     REQUIRE(totals.take(page).empty());
-    REQUIRE(page.count("gpu_process_") <= std::size_t{3} * 9);
+    REQUIRE(page.count("gpu_process_") <= std::size_t{4} * 9);
     runtime.tick();
   }
   CHECK(totals.risen["gpu_process_estimated_energy_joules_total"] > 0);
@@ -90,7 +90,7 @@ TEST_CASE("100,000 short-lived processes leave series and baselines bounded") {
     churn.step(200, 1'000'000);
     Statement statement{.time = now};
     groups.advance({now}, {.clients = churn.clients}, statement);
-    REQUIRE(statement.rises.size() + statement.gauges.size() <= std::size_t{3} * 65 + 4);
+    REQUIRE(statement.rises.size() + statement.gauges.size() <= std::size_t{4} * 65 + 4);
     times.begin(churn.clients, now);
     for (const auto& client : churn.clients) times.advance(client, dropped);
     REQUIRE(times.remembered() <= 4096 + 2 * 200);

@@ -167,7 +167,7 @@ TEST_CASE_METHOD(SharedGpu, "groups past the cap are (other) until an ended one 
   for (int scrapes = 0; scrapes < 2; ++scrapes) tick(15), scrape();
   auto page = scrape();
   CHECK(page[R"x(gpu_process_memory_used_bytes{pool="vram",process="(other)"})x"] == 20);
-  CHECK(page.count("gpu_process_memory") == 3);
+  CHECK(page.count("gpu_process_memory_used") == 3);
   CHECK(busy("b") == 0);
   tick(15);
   page = scrape();

@@ -19,7 +19,7 @@ H100 = {
     "InforomImageVersion": "G520.0200.00.05", "GspFirmwareVersion": "590.48.01", "ModuleId": 7, "MinorNumber": 0,
     "PlatformInfo": "0 0 0 1", "ValidateInforom": 1, "JpgUtilization": 0, "OfaUtilization": 0, "Fabric": "3 0 0 0",
     "SramThreshold": "error 4", "RepairStatus": "0 0", "UnrepairableMemoryFlag_v1": 0, "RowRemapperHistogram": "2560 0 0 0 0",
-    "Field.1.0": 1, "Field.2.0": 1, "Field.91.0": 18, "Field.185.2": 43_190, "Field.186.0": 300_500, "Field.189.0": 700_000,
+    "Field.1.0": 1, "Field.2.0": 1, "Field.91.0": 18, "Field.185.2": 43_190, "Field.186.0": 300_500, "Field.188.0": 700_000, "Field.189.0": 700_000,
     **{f"Field.{field}.0": 0 for field in (95, 169, 173, 179, 180)},
     **{f"Field.164.{link}": 26_562 for link in range(18)},
     **{f"{kind}ClockInfo.{clock}": 1980 for kind in ("", "Max") for clock in (0, 2, 3)},
@@ -34,6 +34,16 @@ H100 = {
 
 def address(gpu):
     return f"0000:{0xa0 + gpu:02x}:00.0"
+
+
+def mig_slices(gpu, percents):
+    """Answers for a GPU under MIG, whose slices have these ids and are this busy."""
+    answers = {f"{gpu}.MigMode": 1, f"{gpu}.MaxMigDeviceCount": 7, f"{gpu}.UtilizationRates": "error 3", f"{gpu}.Samples.1": "error 3"}
+    for slot, (number, percent) in enumerate(percents.items()):
+        answers |= {f"{gpu}/{slot}.GpuInstanceId": number, f"{gpu}/{slot}.UUID": f"MIG-{gpu}-{number}", f"{gpu}/{slot}.Name": "H100 MIG 3g.40gb",
+                    f"{gpu}/{slot}.MemoryInfo_v2": f"{40000 * MIB} 0 {100 * MIB}", f"{gpu}.SliceGpm.{number}.1": percent,
+                    f"{gpu}.Placement.{number}": f"9 {4 * slot} 4"}
+    return answers
 
 
 def library(symbols="all"):

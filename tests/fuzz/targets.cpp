@@ -2,9 +2,12 @@
 
 #include <cmath>
 
+#include "collectors/batch/gres.h"
+#include "collectors/docker/docker.h"
 #include "collectors/drm/amd_table.h"
 #include "collectors/drm/dpm_table.h"
 #include "collectors/drm/fdinfo.h"
+#include "collectors/kubelet/pod_resources.h"
 #include "collectors/perfdata/application.h"
 #include "collectors/perfdata/gl_totals.h"
 #include "collectors/perfdata/jvm.h"
@@ -19,6 +22,7 @@
 #include "host/text.h"
 #include "http/negotiation.h"
 #include "workloads/cgroup.h"
+#include "workloads/program_name.h"
 
 namespace gputally::test {
 namespace {
@@ -63,8 +67,8 @@ void fuzz_fdinfo(std::string_view text) {
 }
 
 void fuzz_cgroup(std::string_view text) {
-  const CgroupIds ids = parse_cgroup(text);
-  require(ids.container_id.empty() || is_container_id(ids.container_id));
+  const Workload ids = parse_cgroup(text);
+  require(ids.container_id.empty() || ids.container_id.size() > 33);
 }
 
 void fuzz_sysfs_tables(std::string_view text) {
@@ -135,6 +139,25 @@ void fuzz_helper_message(std::string_view bytes) {
   }
 }
 
+void fuzz_pod_resources(std::string_view bytes) {
+  try {
+    for (const Holding& holding : kubelet::parse_pod_resources(bytes)) require(holding.holder.pod.size() <= 253);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+}
+
+void fuzz_gres(std::string_view text) {
+  const auto order = batch::parse_gres(text, "gpu07", {"0000:17:00.0"});
+  require(order.devices.empty() != order.doubt.empty());
+}
+
+void fuzz_names(std::string_view text) {
+  require(docker::name_in(text).size() <= 255);
+  const auto name = program_name(text.substr(0, 15), {std::string(text), std::string(text.substr(text.size() / 2))}, "");
+  require(name.size() <= 128);
+}
+
 void fuzz_headers(std::string_view text) {
   choose_format(text);
   accepts_gzip(text);
@@ -149,11 +172,14 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
       {"cgroup", fuzz_cgroup},
       {"fdinfo", fuzz_fdinfo},
       {"gpu_metrics", fuzz_gpu_metrics},
+      {"gres", fuzz_gres},
       {"headers", fuzz_headers},
       {"helper_message", fuzz_helper_message},
       {"memory_maps", fuzz_memory_maps},
+      {"names", fuzz_names},
       {"pdh_name", fuzz_pdh_name},
       {"perfdata", fuzz_perfdata},
+      {"pod_resources", fuzz_pod_resources},
       {"stream_data", fuzz_profile<xcode::read_stream_data>},
       {"sysfs_tables", fuzz_sysfs_tables},
       {"xcode_export", fuzz_xcode_export}};

@@ -20,7 +20,8 @@ UNITS = {r"rate\(\w+_seconds_(total|sum)\{[^/]*$": "percentunit", r"rate\(\w+_jo
 
 
 def filled(query, **variables):
-    variables = {"__rate_interval": "5s", "__range": "20s", "instance": ".*", "gpu": ".*", "profile": ".*", "price": "0.25"} | variables
+    variables = {"__rate_interval": "5s", "__range": "20s", "instance": ".*", "gpu": ".*", "profile": ".*", "price": "0.25",
+                 "hourly": "2", "holder": ".*"} | variables
     return re.sub(r"\$(\w+)", lambda match: variables[match[1]], query)
 
 
@@ -48,8 +49,11 @@ class Dashboards(TestCase):
         self.assertGreater(len(checked), 30)
         self.assertEqual([entry for entry in checked if entry[1] != entry[2]], [])
 
+    def test_every_panel_has_a_description(self):
+        self.assertEqual([panel["title"] for _, panel in PANELS if not panel.get("description")], [])
+
     def test_every_query_returns_data_from_the_demo(self):
-        self.assertEqual(set(DASHBOARDS), {"fleet", "gpu", "workloads", "applications"})
+        self.assertEqual(set(DASHBOARDS), {"fleet", "gpu", "holders", "workloads", "applications"})
         with Exporter("--demo", "--sample.interval=100ms") as exporter, Prometheus(self.folder, {"gputally": (exporter.port, "500ms")}) as prometheus:
             prometheus.wait_for("count_over_time(gpu_utilization_ratio[1m]) > 8")
             each_gpu = [series["metric"] for series in prometheus.query("gpu_up")]
@@ -60,6 +64,10 @@ class Dashboards(TestCase):
                         results = [series for choice in (each_gpu if name == "gpu" else [{}])
                                    for series in prometheus.query(filled(target["expr"], **choice))]
                         self.assertTrue(results and all(math.isfinite(float(series["value"][1])) for series in results), results)
+            held, used, _ = ({series["metric"]["team"]: float(series["value"][1]) for series in prometheus.query(filled(target["expr"]))}
+                             for _, panel in PANELS if panel["title"] == "By team" for target in panel["targets"])
+            self.assertAlmostEqual(held["research"] / held["chemistry"], 0.5, delta=0.1)  # two slices of a quarter each
+            self.assertLess(used["research"], 0.6 * held["research"])  # one of them is idle
             for variable in (v for board in DASHBOARDS.values() for v in board["templating"]["list"] if v["type"] == "query"):
                 selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
                 self.assertIn(label, prometheus.query(filled(selector, instance=each_gpu[0]["instance"]))[0]["metric"])

@@ -4,6 +4,7 @@
 
 #include "collectors/drm/drm.h"
 #include "collectors/nvml/nvml.h"
+#include "tests/fakes/scripted_source.h"
 #include "tests/support/virtual_runtime.h"
 
 namespace gputally::simulator {
@@ -24,7 +25,7 @@ class Scraper {
     for (const DeviceView& gpu : view.gpus) {
       std::set<Group> groups;
       for (const Sample& sample : gpu.samples) {
-        if (sample.key.labels.group) groups.insert(sample.key.labels.group);
+        if (sample.key.metric->origin == Origin::workload) groups.insert(sample.key.labels.group);
         if (sample.key.metric->type() == Type::counter) add(gpu, sample);
         if (sample.key.metric == Metric("gputally_missing_info") &&
             sample.key.labels[1] == "ambiguous")
@@ -48,6 +49,9 @@ class Scraper {
       outcome_.unattributed.seconds += rise;
     if (metric == Metric("gpu_unattributed_energy_joules_total"))
       outcome_.unattributed.joules += rise;
+    if (metric == Metric("gpu_allocated_seconds_total")) outcome_.held[sample.key.labels.group->pod].exported.seconds += rise;
+    if (metric == Metric("gpu_allocation_busy_seconds_total")) outcome_.holders[sample.key.labels.group->pod].exported.seconds += rise;
+    if (metric == Metric("gpu_allocation_energy_joules_total")) outcome_.holders[sample.key.labels.group->pod].exported.joules += rise;
     if (metric == group_energy)
       outcome_.pods[sample.key.labels.group->process].exported.joules += rise;
     if (metric != group_busy) return;
@@ -83,6 +87,38 @@ Tally true_tally_of_gpus(const Truth& truth, double time, double suspended_secon
   return tally;
 }
 
+// It is polled as the kubelet is.
+SourceRecipe scheduler_for(const Scene& scene, const Host& host, const std::string& gpu) {
+  const auto read = [&](Depth, Reading& out) {
+    out.holdings.emplace();
+    for (const auto& [pod, span] : scene.holders) {
+      if (span.holds(host.now)) out.holdings->push_back({.device = gpu, .holder = {.pod_namespace = "team", .pod = pod}});
+    }
+  };
+  Device device = test::scripted_device("", {.read = read});
+  device.lane = Lane::background;
+  return test::scripted_source("scheduler", [device](Search&) { return Discovery{{device}}; });
+}
+
+// A holder's work draws full power, and the idle time is shared by all who hold the GPU then.
+void add_true_bills(const Scene& scene, const Truth& truth, Outcome& outcome) {
+  constexpr double step = 0.25;
+  for (int i = 0; i * step < run_seconds; ++i) {
+    const Span span{i * step, (i + 1) * step};
+    const auto holds = [&](const auto& holder) { return holder.second.holds(span.from); };
+    const auto count = static_cast<double>(std::count_if(scene.holders.begin(), scene.holders.end(), holds));
+    for (const auto& [pod, when] : scene.holders) {
+      if (!when.holds(span.from)) continue;
+      double share = 0;
+      for (std::size_t program = 0; program < truth.programs.size(); ++program)
+        share += truth.programs[program].pod == pod ? truth.of_program[program].share_in(span) : 0;
+      outcome.held[pod].truth.seconds += step;
+      outcome.holders[pod].truth.seconds += step * share;
+      outcome.holders[pod].truth.joules += step * (busy_watts * share + idle_watts * (1 - truth.of_card[0].share_in(span)) / count);
+    }
+  }
+}
+
 void check_the_books(Outcome& outcome) {
   double joules = outcome.unattributed.joules;
   for (const auto& [name, pod] : outcome.pods) {
@@ -112,11 +148,16 @@ Outcome run(const Scene& scene, unsigned seed) {
   runtime.processes = std::make_shared<ProcessTable>(host.tree.roots(), WorkloadSettings{});
   runtime.add(source_for(scene, {host.tree.roots(), {{}, {}}, {}, runtime.processes}));
 
+  std::string gpu;
+  if (!scene.holders.empty()) runtime.add(scheduler_for(scene, host, gpu));
+
   Outcome outcome;
   Scraper scraper(outcome);
   for (int scrape = 1; 15 * scrape <= run_seconds; ++scrape) {
     runtime.run_for(15);
-    scraper.take(runtime.view());
+    const View view = runtime.view();
+    if (!view.gpus.empty()) gpu = view.gpus.front().identity.gpu;
+    scraper.take(view);
     runtime.before_job();
     outcome.gpus.truth = true_tally_of_gpus(truth, host.now, driver->suspended_seconds);
     outcome.gpus_by_scrape.push_back(outcome.gpus);
@@ -128,6 +169,7 @@ Outcome run(const Scene& scene, unsigned seed) {
   }
   outcome.suspended_seconds = driver->suspended_seconds;
   outcome.rc6_share = driver->rc6_seconds / driver->possible_rc6_seconds;
+  add_true_bills(scene, truth, outcome);
   check_the_books(outcome);
   return outcome;
 }

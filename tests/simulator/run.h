@@ -12,6 +12,7 @@ struct Scene {
   std::variant<Amd, Intel, Nvidia> gpu;
   Programs programs;
   bool is_container = false;  // the exporter has a PID namespace of its own
+  std::vector<std::pair<std::string, Span>> holders;  // pods, and when they hold the GPU
 };
 
 struct Tally {
@@ -28,6 +29,8 @@ struct Outcome {
 
   Pair gpus;
   std::map<std::string, Pair> pods;  // by process name
+  std::map<std::string, Pair> holders;
+  std::map<std::string, Pair> held;  // in seconds
   Tally unattributed;
   std::vector<Pair> gpus_by_scrape;
   std::size_t most_groups = 0;

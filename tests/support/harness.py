@@ -31,6 +31,8 @@ CLEAN_ENVIRONMENT["GPUTALLY_NVML_LIBRARY"] = "libnone.so"  # never this machine'
 CLEAN_ENVIRONMENT["GPUTALLY_COLLECTOR_PERFDATA"] = "false"  # nor its JVMs, unless a test asks
 if IS_WINDOWS:
     CLEAN_ENVIRONMENT |= WINE_ENVIRONMENT
+else:  # nor its pods and jobs
+    CLEAN_ENVIRONMENT |= {"GPUTALLY_COLLECTOR_KUBELET": "false", "GPUTALLY_COLLECTOR_BATCH": "false"}
 
 
 def skip_all(why):

@@ -10,7 +10,7 @@ namespace {
 const std::string id = std::string(32, 'a') + std::string(32, '7');
 const std::string uid = "0f3c1a52-9d4e-4b7a-8c21-5e6f7a8b9c0d";
 
-CgroupIds parse(const char* form) {
+Workload parse(const char* form) {
   return parse_cgroup(fmt::format(fmt::runtime(form), fmt::arg("id", id),
                                   fmt::arg("outer", std::string(64, 'b')), fmt::arg("uid", uid),
                                   fmt::arg("uid_", "0f3c1a52_9d4e_4b7a_8c21_5e6f7a8b9c0d")));
@@ -60,6 +60,22 @@ TEST_CASE("a Slurm job is found in each layout") {
   CHECK(parse(form).slurm_job == "48213");
   CHECK(parse("0::/system.slice/slurmstepd.scope/s5K1KKYAYG5D00/step_0").slurm_job ==
         "s5K1KKYAYG5D00");
+}
+
+TEST_CASE("other containers, jobs and services are told apart") {
+  const std::string task(32, 'e');
+  CHECK(parse("0::/lxc.payload.web/system.slice/ollama.service") == Workload{.container = "web"});
+  CHECK(parse("0::/lxc/104/ns/system.slice/ollama.service") == Workload{.container = "104"});
+  CHECK(parse("0::/lxc.monitor.web") == Workload{});
+  CHECK(parse_cgroup("3:cpu:/ecs/" + task + "/" + task + "-2570") == Workload{.container_id = task + "-2570"});
+  CHECK(parse("0::/nomad.slice/share.slice/{uid}.train.scope") == Workload{.container = "train", .batch_job = uid});
+  CHECK(parse("4:devices:/pbs_jobs.service/jobid/41[2].head\n1:name=systemd:/system.slice/pbs.service") == Workload{.batch_job = "41[2].head"});
+  CHECK(parse("0::/lsf/main/job.812.4410.1700000000") == Workload{.batch_job = "812"});
+  CHECK(parse("5:cpu:/system.slice\n0::/system.slice/ollama.service") == Workload{.systemd_unit = "ollama.service"});
+  CHECK(parse("0::/system.slice/chat.service/libpod-payload-{id}") == Workload{.container_id = id, .systemd_unit = "chat.service"});
+  CHECK(parse("0::/user.slice/user@1000.service/app.slice/app-blender@5fe1.service").systemd_unit == "app-blender@.service");
+  CHECK(parse("0::/user.slice/user@1000.service/app.slice/run-u17.service") == Workload{});
+  CHECK(parse("0::/user.slice/user-1000.slice/session-3.scope") == Workload{});
 }
 
 TEST_CASE("look-alikes name nothing") {

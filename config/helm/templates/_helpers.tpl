@@ -24,3 +24,22 @@ metadata:
 {httpGet: {port: metrics, path: {{ index . 1 }}}, timeoutSeconds: 5}
 {{- end }}
 {{- end }}
+
+{{- define "gputally.securityContext" -}}
+{{- /* Kubernetes refuses to forbid it beside either of these. */}}
+allowPrivilegeEscalation: {{ or (has "SYS_ADMIN" .Values.capabilities) .Values.securityContext.privileged false }}
+readOnlyRootFilesystem: true
+seccompProfile: {type: RuntimeDefault}
+capabilities: {drop: [ALL], add: {{ toJson .Values.capabilities }}}
+{{- if .Values.capabilities }}
+runAsUser: 0
+{{- /* The runtime's own profiles hide processes that are confined otherwise. */}}
+seLinuxOptions: {type: spc_t}
+{{- if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}
+appArmorProfile: {type: Unconfined}
+{{- end }}
+{{- else }}
+runAsUser: 65534
+runAsNonRoot: true
+{{- end }}
+{{- end }}

@@ -13,7 +13,7 @@ spec:
     rollingUpdate: {maxUnavailable: 10%}
   template:
     metadata:
-      labels: {{- include "gputally.labels" . | nindent 8 }}
+      labels: {{ merge (include "gputally.labels" . | fromYaml) .Values.podLabels | toJson }}
       annotations: {{ toJson $annotations }}
     spec:
       hostPID: true
@@ -23,6 +23,10 @@ spec:
       {{- with .Values.runtimeClassName }}
       runtimeClassName: {{ quote . }}
       {{- end }}
+      {{- with .Values.serviceAccountName }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
+      affinity: {{ toJson .Values.affinity }}
       priorityClassName: {{ quote .Values.priorityClassName }}
       nodeSelector: {{ merge (dict) .Values.nodeSelector (dict "kubernetes.io/os" "linux") | toJson }}
       tolerations: {{ toJson .Values.tolerations }}
@@ -32,7 +36,10 @@ spec:
           image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
           args:
             - --path.sysfs=/host/sys
+            - --web.listen-address=:{{ int .Values.port }}
+            {{- if .Values.mountPodLogs }}
             - --path.logs=/host/log
+            {{- end }}
             {{- if .Values.webConfigSecret }}
             - --web.config.file=/etc/gputally/web.yml
             {{- end }}
@@ -40,39 +47,43 @@ spec:
             - {{ quote . }}
             {{- end }}
           env:
-            - {name: NVIDIA_VISIBLE_DEVICES, value: all}
+            {{- range $name, $value := .Values.env }}
+            - {{ merge (dict "name" $name) (ternary $value (dict "value" (toString $value)) (kindIs "map" $value)) | toJson }}
+            {{- end }}
           ports:
-            - {name: metrics, containerPort: 10478}
+            - {name: metrics, containerPort: {{ int .Values.port }}}
           livenessProbe: {{ include "gputally.probe" (list . "/-/healthy") }}
           readinessProbe: {{ include "gputally.probe" (list . "/-/ready") }}
           resources: {{ toJson .Values.resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            seccompProfile: {type: RuntimeDefault}
-            capabilities: {drop: [ALL], add: {{ toJson .Values.capabilities }}}
-            {{- if .Values.capabilities }}
-            runAsUser: 0
-            {{- /* The runtime's own profiles hide processes that are confined otherwise. */}}
-            seLinuxOptions: {type: spc_t}
-            {{- if $hasAppArmorField }}
-            appArmorProfile: {type: Unconfined}
-            {{- end }}
-            {{- else }}
-            runAsUser: 65534
-            runAsNonRoot: true
-            {{- end }}
+          securityContext: {{ mergeOverwrite (include "gputally.securityContext" . | fromYaml) .Values.securityContext | toJson }}
           volumeMounts:
             - {name: sys, mountPath: /host/sys, readOnly: true}
+            {{- if .Values.mountPodLogs }}
             - {name: pod-logs, mountPath: /host/log/pods, readOnly: true}
             - {name: container-logs, mountPath: /host/log/containers, readOnly: true}
+            {{- end }}
+            {{- if .Values.kubeletRoot }}
+            - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
+            {{- end }}
+            {{- range .Values.volumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
             {{- if .Values.webConfigSecret }}
             - {name: web, mountPath: /etc/gputally, readOnly: true}
             {{- end }}
       volumes:
         - {name: sys, hostPath: {path: /sys}}
+        {{- if .Values.mountPodLogs }}
         - {name: pod-logs, hostPath: {path: /var/log/pods}}
         - {name: container-logs, hostPath: {path: /var/log/containers}}
+        {{- end }}
+        {{- with .Values.kubeletRoot }}
+        {{- /* The folder, since a kubelet makes a new socket at each start. */}}
+        - {name: pod-resources, hostPath: {path: {{ printf "%s/pod-resources" . | quote }}}}
+        {{- end }}
+        {{- range .Values.volumes }}
+        - {{ toJson . }}
+        {{- end }}
         {{- with .Values.webConfigSecret }}
         - {name: web, secret: {secretName: {{ quote . }}}}
         {{- end }}

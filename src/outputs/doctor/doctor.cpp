@@ -29,7 +29,7 @@ std::string missing_text(const std::vector<Missing>& list) {
     std::replace(cause.begin(), cause.end(), '_', ' ');
     text +=
         fmt::format("  missing  {}\n    cause  {}: {}\n     cure  {}\n", printable(missing.what),
-                    cause, printable(missing.detail), printable(cure_for(missing)));
+                    cause, printable(missing.detail_with_example()), printable(cure_for(missing)));
   }
   return text;
 }

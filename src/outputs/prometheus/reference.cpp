@@ -11,6 +11,7 @@ namespace {
 
 std::string further_labels(const Family& family) {
   if (family.origin == Origin::none) return {};
+  if (family.origin == Origin::holder) return ", [holder labels](allocations.md#labels)";
   return fmt::format("{}{}[workload labels](workloads.md#labels)",
                      family.labels.empty() ? "" : ", ",
                      family.origin == Origin::process ? "pid, main, " : "");

@@ -78,7 +78,9 @@ struct Use {
 std::string place_of(const Workload& workload) {
   if (!workload.pod.empty()) return workload.pod_namespace + "/" + workload.pod;
   if (!workload.slurm_job.empty()) return "job " + workload.slurm_job;
-  return workload.container_id.substr(0, 12);
+  if (!workload.batch_job.empty()) return "job " + workload.batch_job;
+  if (!workload.container.empty()) return workload.container;
+  return workload.container_id.empty() ? workload.systemd_unit : workload.container_id.substr(0, 12);
 }
 
 std::vector<Use> uses_of(const DeviceView& gpu, Instant now) {

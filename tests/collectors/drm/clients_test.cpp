@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Desktop, "processes that vanish or reuse a descriptor are routi
   tree.write("proc/2/fdinfo/8", "pos:\t0\nflags:\t02\n");
   tree.remove("proc/3/stat");
   tick();
-  CHECK(scrape().count("gpu_process_memory") == 1);
+  CHECK(scrape().count("gpu_process_memory_used") == 1);
   CHECK(memory("p3") == 1024);
 }
 

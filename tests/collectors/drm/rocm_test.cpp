@@ -1,4 +1,5 @@
 #include "tests/collectors/drm/desktop.h"
+#include "tests/fakes/scripted_source.h"
 
 namespace gputally::test {
 namespace {
@@ -15,7 +16,7 @@ struct Rocm : Desktop {
   void add_node(unsigned partition) const {
     tree.write(kfd / "topology/nodes" / std::to_string(partition + 2),
                {{"gpu_id", std::to_string(40 + partition)},
-                {"properties", fmt::format("location_id {}\ndomain 0\n", 768 + partition)},
+                {"properties", fmt::format("location_id {}\ndomain 0\ndrm_render_minor {}\n", 768 + partition, 128 + partition)},
                 {"mem_banks/0/properties", "heap_type 1\nsize_in_bytes 25769803776\n"}});
   }
 
@@ -53,7 +54,7 @@ TEST_CASE_METHOD(Desktop,
                             {"7/vram_42", "999\n"}});
   for (const unsigned pid : {5U, 6U, 7U}) add_process(tree, pid, "p" + std::to_string(pid));
   hold(5, 3, 1, "drm-memory-vram: 2 KiB");
-  CHECK(start().count("gpu_process_memory") == 2);
+  CHECK(start().count("gpu_process_memory_used") == 2);
   tree.write(kfd / "proc/5/sdma_41", "9250000\n");
   tick(2);
   CHECK(memory("p5") == 8192);
@@ -109,9 +110,17 @@ TEST_CASE_METHOD(Rocm, "an Instinct's partitions are slices, with memory, jobs a
   set({{"gpu_metrics", table.bytes()}});
   add_process(tree, 5, "vllm");
   add_job(5, 4 * gib, 3);
+  tree.link("sys/class/drm/renderD131/device", tree.root() / "sys/devices/platform/amdgpu_xcp_2");
+  tree.write("sys/devices/platform/amdgpu_xcp_2/uevent", "");
   start();
+  const auto hold = [](Depth, Reading& out) {
+    out.holdings = {{.device = "amdgpu_xcp_2", .holder = {.pod = "a"}}, {.device = "0000:03:00.0", .holder = {.pod = "b"}}};
+  };
+  add(scripted_device("", {.read = hold}), "scheduler");
   tick(10);
   const auto page = scrape();
+  CHECK(page.has(R"(gpu_allocation_info{partition="3",workload_pod="a"})"));
+  CHECK(page.has(R"(gpu_allocation_info{partition="0",workload_pod="b"})"));
   CHECK(page.count("gpu_up") == 1);
   CHECK(page.count("gpu_partition_info") == 8);
   CHECK(page.has(R"(gpu_partition_info{partition="7",profile="cpx_nps1"})"));

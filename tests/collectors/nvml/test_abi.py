@@ -18,6 +18,7 @@ STRUCTS = {
     "ViolationTime": "nvmlViolationTime_t referenceTime violationTime",
     "Sample": "nvmlSample_t timeStamp sampleValue",
     "FieldValue": "nvmlFieldValue_t fieldId scopeId timestamp latencyUsec valueType nvmlReturn value",
+    "GpuInstanceInfo": "nvmlGpuInstanceInfo_t device id profileId placement.start placement.size",
     "EventData": "nvmlEventData_t device eventType eventData gpuInstanceId computeInstanceId",
     "ProcessInfo": "nvmlProcessInfo_v2_t pid usedGpuMemory gpuInstanceId computeInstanceId",
     "ProcessSample": "nvmlProcessUtilizationSample_t pid timeStamp smUtil memUtil encUtil decUtil",
@@ -57,7 +58,7 @@ ENUMERATIONS = {
                "REMAPPED_COR REMAPPED_UNC REMAPPED_PENDING REMAPPED_FAILURE NVLINK_GET_SPEED NVLINK_GET_STATE "
                "PCIE_L0_TO_RECOVERY_COUNTER C2C_LINK_COUNT C2C_LINK_GET_STATUS C2C_LINK_GET_MAX_BW "
                "PCIE_COUNT_CORRECTABLE_ERRORS PCIE_COUNT_NON_FATAL_ERROR PCIE_COUNT_FATAL_ERROR POWER_AVERAGE "
-               "POWER_INSTANT POWER_DEFAULT_LIMIT POWER_CURRENT_LIMIT ENERGY NVLINK_COUNT_XMIT_BYTES "
+               "POWER_INSTANT POWER_MAX_LIMIT POWER_DEFAULT_LIMIT POWER_CURRENT_LIMIT ENERGY NVLINK_COUNT_XMIT_BYTES "
                "NVLINK_COUNT_RCV_BYTES NVLINK_COUNT_MALFORMED_PACKET_ERRORS NVLINK_COUNT_BUFFER_OVERRUN_ERRORS "
                "NVLINK_COUNT_RCV_ERRORS NVLINK_COUNT_RCV_REMOTE_ERRORS NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS "
                "NVLINK_COUNT_XMIT_DISCARDS NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS NVLINK_COUNT_LINK_RECOVERY_EVENTS "

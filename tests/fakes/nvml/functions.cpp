@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -276,6 +277,18 @@ Status nvmlDeviceGetMigDeviceHandleByIndex(Handle device, unsigned slot, Handle*
   *slice = handle(place(device) / 16, slot + 1);
   return call(*slice, "GpuInstanceId").status == Status::success ? Status::success
                                                                  : Status::not_found;
+}
+Status nvmlDeviceGetGpuInstanceById(Handle device, unsigned id, GpuInstance* instance) {
+  static std::map<std::pair<Handle, unsigned>, GpuInstanceInfo> instances;
+  const Answer answer = call(device, "Placement", id);
+  const Entry entry;
+  GpuInstanceInfo& info = instances[{device, id}] = {device, id};
+  *instance = reinterpret_cast<GpuInstance>(&info);
+  return give(answer, &info.profile, &info.first_block, &info.blocks);
+}
+Status nvmlGpuInstanceGetInfo(GpuInstance instance, GpuInstanceInfo* info) {
+  *info = *reinterpret_cast<GpuInstanceInfo*>(instance);
+  return Status::success;
 }
 Status nvmlDeviceGetConfComputeMemSizeInfo() { return Status::not_supported; }
 Status nvmlDeviceGetRunningProcessDetailList() { return Status::not_supported; }

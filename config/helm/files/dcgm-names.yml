@@ -1,0 +1,1 @@
+../../prometheus/dcgm-names.yml
