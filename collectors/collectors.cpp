@@ -43,7 +43,8 @@ Collectors::Collectors(std::vector<Collector> (*declare_more)(Flags&, Context&))
   declare_shared_flags();
   list_ = declare_collectors(flags_);
   if (declare_more != nullptr) {
-    for (Collector& collector : declare_more(flags_, settings_)) list_.push_back(std::move(collector));
+    for (Collector& collector : declare_more(flags_, settings_))
+      list_.push_back(std::move(collector));
   }
   for (const Collector& collector : list_) {
     flags_.toggle("collector." + collector.name, collector.description,

@@ -26,17 +26,21 @@ GpuOrder order_by_flag(const std::string& order, const Roots& roots) {
   GpuOrder found;
   if (order == "pci") {
     found.devices = list_addresses(roots.procfs / "driver/nvidia/gpus");
-    if (found.devices.empty()) found.devices = list_addresses(roots.sysfs / "bus/pci/drivers/amdgpu");
+    if (found.devices.empty())
+      found.devices = list_addresses(roots.sysfs / "bus/pci/drivers/amdgpu");
     return found;
   }
-  for (unsigned minor = 0; minor < 255; ++minor) found.devices.push_back(fmt::format("nvidia{}", minor));
+  for (unsigned minor = 0; minor < 255; ++minor)
+    found.devices.push_back(fmt::format("nvidia{}", minor));
   return found;
 }
 
 GpuOrder read_order(const Settings& settings, const Roots& roots) {
   if (settings.order != "auto") return order_by_flag(settings.order, roots);
   Path file = settings.gres_conf;
-  if (file.empty()) file = is_present("/run/slurm/conf/gres.conf") ? "/run/slurm/conf/gres.conf" : "/etc/slurm/gres.conf";
+  if (file.empty())
+    file = is_present("/run/slurm/conf/gres.conf") ? "/run/slurm/conf/gres.conf"
+                                                   : "/etc/slurm/gres.conf";
   GpuOrder order;
   try {
     order = parse_gres(read_text_file(file), read_text(roots.procfs / "sys/kernel/hostname"),
@@ -46,7 +50,9 @@ GpuOrder read_order(const Settings& settings, const Roots& roots) {
     order.doubt = error.what();
   }
   if (!order.doubt.empty())
-    order.doubt = fmt::format("the order of GPUs is not known ({}); set --slurm.gres-conf or --slurm.gpu-order", order.doubt);
+    order.doubt = fmt::format(
+        "the order of GPUs is not known ({}); set --slurm.gres-conf or --slurm.gpu-order",
+        order.doubt);
   return order;
 }
 
@@ -97,7 +103,9 @@ class JobsProbe : public Probe {
 class BatchSource : public Source {
  public:
   BatchSource(const Context& context, Settings settings)
-      : jobs_(std::make_shared<Jobs>(context)), settings_(std::move(settings)), roots_(context.roots) {}
+      : jobs_(std::make_shared<Jobs>(context)),
+        settings_(std::move(settings)),
+        roots_(context.roots) {}
 
   Discovery discover(Search& /*search*/) override {
     constexpr unsigned discoveries_per_search = 3;
@@ -106,10 +114,13 @@ class BatchSource : public Source {
       has_scheduler_ = jobs_->has_scheduler();
     }
     if (!has_scheduler_)
-      return {.fault = Missing{Quantity::all, "batch jobs", Cause::unsupported, "no daemon of Slurm or PBS can be seen"}};
-    return {{{.open = [jobs = jobs_, settings = settings_, roots = roots_] { return std::make_unique<JobsProbe>(jobs, settings, roots); },
-              .lane = Lane::background,
-              .subject = "batch jobs"}}};
+      return {.fault = Missing{Quantity::all, "batch jobs", Cause::unsupported,
+                               "no daemon of Slurm or PBS can be seen"}};
+    return {
+        {{.open = [jobs = jobs_, settings = settings_,
+                   roots = roots_] { return std::make_unique<JobsProbe>(jobs, settings, roots); },
+          .lane = Lane::background,
+          .subject = "batch jobs"}}};
   }
 
  private:
@@ -124,8 +135,10 @@ class BatchSource : public Source {
 
 Collector collector(Flags& flags) {
   auto settings = std::make_shared<Settings>();
-  flags.path("slurm.gres-conf", "Slurm's gres.conf, if it is not in /run/slurm/conf or /etc/slurm", settings->gres_conf);
-  flags.add({"slurm.gpu-order", "ORDER", "How Slurm numbers GPUs: auto (as gres.conf says), pci or minor", settings->order,
+  flags.path("slurm.gres-conf", "Slurm's gres.conf, if it is not in /run/slurm/conf or /etc/slurm",
+             settings->gres_conf);
+  flags.add({"slurm.gpu-order", "ORDER",
+             "How Slurm numbers GPUs: auto (as gres.conf says), pci or minor", settings->order,
              [settings](const std::string& text) {
                const auto order = to_lower(trim(text));
                if (order != "auto" && order != "pci" && order != "minor")
@@ -134,7 +147,9 @@ Collector collector(Flags& flags) {
              }});
   return {.name = "batch",
           .description = "Which Slurm or PBS job holds which GPU",
-          .make = [settings](const Context& context) { return std::make_unique<BatchSource>(context, *settings); }};
+          .make = [settings](const Context& context) {
+            return std::make_unique<BatchSource>(context, *settings);
+          }};
 }
 
 }  // namespace gputally::batch

@@ -26,7 +26,8 @@ Names with_numbers(const Names& names, std::string_view ranges) {
       const auto last = range.empty() ? first : parse_integer<unsigned>(range);
       if (!first || !last || *last < *first || from.size() > 10)
         throw std::runtime_error(quote(ranges) + " is no range of numbers");
-      if (longer.size() + (*last - *first) > most_names) throw std::runtime_error("it lists over 100000 names");
+      if (longer.size() + (*last - *first) > most_names)
+        throw std::runtime_error("it lists over 100000 names");
       for (std::uint64_t number = *first; number <= *last; ++number)
         longer.push_back(fmt::format("{}{:0{}}", name, number, from.size()));
     }
@@ -81,9 +82,11 @@ std::vector<Line> lines_for(std::string_view text, std::string_view host) {
       continue;
     }
     auto settings = settings_of(std::exchange(line, {}));
-    const auto nodes = settings.contains("nodename") ? expand(settings["nodename"]) : Names{std::string(host)};
-    if (std::any_of(nodes.begin(), nodes.end(),
-                    [&](const auto& node) { return node == host || node == host.substr(0, host.find('.')); }))
+    const auto nodes =
+        settings.contains("nodename") ? expand(settings["nodename"]) : Names{std::string(host)};
+    if (std::any_of(nodes.begin(), nodes.end(), [&](const auto& node) {
+          return node == host || node == host.substr(0, host.find('.'));
+        }))
       lines.push_back(std::move(settings));
   }
   return lines;
@@ -118,7 +121,8 @@ Names order_of(std::vector<Line> lines, const Names& in_pci_order) {
 
 }  // namespace
 
-GpuOrder parse_gres(std::string_view text, std::string_view host, const std::vector<std::string>& in_pci_order) {
+GpuOrder parse_gres(std::string_view text, std::string_view host,
+                    const std::vector<std::string>& in_pci_order) {
   try {
     return {order_of(lines_for(text, host), in_pci_order)};
   } catch (const std::runtime_error& error) {

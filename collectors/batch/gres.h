@@ -12,6 +12,7 @@ struct GpuOrder {
 };
 
 // `in_pci_order` has the addresses of the NVIDIA GPUs, for a file that has Slurm detect them.
-GpuOrder parse_gres(std::string_view text, std::string_view host, const std::vector<std::string>& in_pci_order);
+GpuOrder parse_gres(std::string_view text, std::string_view host,
+                    const std::vector<std::string>& in_pci_order);
 
 }  // namespace gputally::batch

@@ -9,13 +9,16 @@ namespace {
 
 // No other variable is kept.
 constexpr auto wanted_variables = std::to_array<std::string_view>(
-    {"CUDA_VISIBLE_DEVICES", "PBS_ACCOUNT", "PBS_JOBID", "PBS_QUEUE", "SLURM_JOB_ACCOUNT", "SLURM_JOB_GPUS",
-     "SLURM_JOB_ID", "SLURM_JOB_PARTITION", "SLURM_JOB_SLUID", "SLURM_STEP_GPUS"});
+    {"CUDA_VISIBLE_DEVICES", "PBS_ACCOUNT", "PBS_JOBID", "PBS_QUEUE", "SLURM_JOB_ACCOUNT",
+     "SLURM_JOB_GPUS", "SLURM_JOB_ID", "SLURM_JOB_PARTITION", "SLURM_JOB_SLUID",
+     "SLURM_STEP_GPUS"});
 constexpr std::size_t most_ids = 256;
 constexpr std::size_t longest_word = 128;
 constexpr Seconds seldom = std::chrono::hours(24);
 
-bool is_daemon(std::string_view name) { return name == "slurmd" || name == "slurmstepd" || name == "pbs_mom"; }
+bool is_daemon(std::string_view name) {
+  return name == "slurmd" || name == "slurmstepd" || name == "pbs_mom";
+}
 
 bool has_only_uuids(std::string_view list) {
   const auto ids = split(list, ",");
@@ -55,7 +58,8 @@ const std::optional<Jobs::Parent>& Jobs::as_parent(Pid pid) {
 Jobs::Environment Jobs::read_environment(Pid pid) {
   const Path file = procfs_ / to_string(pid) / "environ";
   if (cause_of(read_page(file).error) == Cause::denied) {
-    refusal_ = {Quantity::other, "which GPUs jobs hold", Cause::denied, "their environment cannot be read",
+    refusal_ = {Quantity::other, "which GPUs jobs hold", Cause::denied,
+                "their environment cannot be read",
                 "run as root, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"};
   }
   Environment environment;
@@ -64,8 +68,12 @@ Jobs::Environment Jobs::read_environment(Pid pid) {
     for (std::string_view rest = text; !rest.empty();) {
       auto value = take_piece(rest, '\0');
       const auto name = take_piece(value, '=');
-      if (std::find(wanted_variables.begin(), wanted_variables.end(), name) != wanted_variables.end())
-        environment.emplace(name, value.substr(0, name == "CUDA_VISIBLE_DEVICES" || name.ends_with("_GPUS") ? 8192 : longest_word));
+      if (std::find(wanted_variables.begin(), wanted_variables.end(), name) !=
+          wanted_variables.end())
+        environment.emplace(
+            name, value.substr(0, name == "CUDA_VISIBLE_DEVICES" || name.ends_with("_GPUS")
+                                      ? 8192
+                                      : longest_word));
     }
   } catch (const std::runtime_error&) {
     return {};  // it has ended, or we may not read it
@@ -86,7 +94,8 @@ bool Jobs::add_slurm_task(Pid pid, const Parent& parent) {
   auto environment = read_environment(pid);
   const auto& number = environment["SLURM_JOB_ID"];
   const auto& sluid = environment["SLURM_JOB_SLUID"];
-  if (number.empty() || parent.job.empty() || (parent.job != number && parent.job != sluid)) return false;
+  if (number.empty() || parent.job.empty() || (parent.job != number && parent.job != sluid))
+    return false;
   Job& job = job_of(parent.job, pid);
   Holding& holding = job.holding;
   // A user can give a later step any environment, so the first word stands.
@@ -127,7 +136,8 @@ void Jobs::look_at(ProcessTable::Look& look) {
     return;
   }
   if (look.mark != 0) {
-    if (const auto task = pbs_tasks_.find(look.pid); task != pbs_tasks_.end()) alive_.insert(task->second);
+    if (const auto task = pbs_tasks_.find(look.pid); task != pbs_tasks_.end())
+      alive_.insert(task->second);
     return;
   }
   if (is_daemon(stat->short_name)) {
@@ -147,7 +157,8 @@ void Jobs::look_at(ProcessTable::Look& look) {
 
 void Jobs::search(Instant now) {
   alive_.clear();
-  processes_->search(Sought::batch_tasks, now, {}, [&](ProcessTable::Look& look) { look_at(look); });
+  processes_->search(Sought::batch_tasks, now, {},
+                     [&](ProcessTable::Look& look) { look_at(look); });
   parents_.clear();
   std::erase_if(jobs_, [&](const auto& entry) { return !alive_.contains(entry.first); });
   std::erase_if(pbs_tasks_, [&](const auto& entry) { return !processes_->lists(entry.first); });

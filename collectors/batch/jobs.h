@@ -18,7 +18,9 @@ struct Job {
 class Jobs {
  public:
   explicit Jobs(const Context& context)
-      : procfs_(context.roots.procfs), processes_(context.processes), wants_user_(context.workloads.user_label) {}
+      : procfs_(context.roots.procfs),
+        processes_(context.processes),
+        wants_user_(context.workloads.user_label) {}
 
   void search(Instant now);
   // Whether a scheduler's daemon has ever been seen.

@@ -24,7 +24,11 @@ Workload pod(const char* process, const char* team, const char* name, unsigned n
 
 std::vector<Program> programs_on(const Model& model) {
   if (model.kind != Kind::server) {
-    return {{model.vendor == "intel" ? Workload{.process = "ffmpeg", .container_id = std::string(64, 'c'), .container = "jellyfin"} : Workload{.process = "blender"}, 0.85, 0.8},
+    return {{model.vendor == "intel" ? Workload{.process = "ffmpeg",
+                                                .container_id = std::string(64, 'c'),
+                                                .container = "jellyfin"}
+                                     : Workload{.process = "blender"},
+             0.85, 0.8},
             {{.process = "compositor"}, 0.1, 0.1}};
   }
   if (model.vendor == "amd") return {{{.process = "gmx_mpi", .slurm_job = "48213"}, 0.97, 0.95}};
@@ -61,12 +65,17 @@ std::vector<Holding> simulate_holdings() {
     int slice = 0;
     for (const auto& [is, share, memory_share] : programs_on(model)) {
       if (!is.pod.empty()) {
-        holdings.push_back({.scheduler = "kubernetes",
-                            .device = fmt::format("demo-slice-{}", ++slice),
-                            .holder = {.pod_namespace = is.pod_namespace, .pod = is.pod, .container = is.container}});
+        holdings.push_back(
+            {.scheduler = "kubernetes",
+             .device = fmt::format("demo-slice-{}", ++slice),
+             .holder = {
+                 .pod_namespace = is.pod_namespace, .pod = is.pod, .container = is.container}});
       } else if (!is.slurm_job.empty()) {
-        holdings.push_back({.scheduler = "slurm", .device = std::string(model.gpu), .holder = {.slurm_job = is.slurm_job},
-                            .account = "chemistry", .slurm_partition = "gpu"});
+        holdings.push_back({.scheduler = "slurm",
+                            .device = std::string(model.gpu),
+                            .holder = {.slurm_job = is.slurm_job},
+                            .account = "chemistry",
+                            .slurm_partition = "gpu"});
       }
     }
   }

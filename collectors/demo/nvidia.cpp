@@ -1,8 +1,8 @@
 #include "collectors/demo/nvidia.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
+
+#include <fmt/format.h>
 
 #include "collectors/demo/machine.h"
 #include "model/vocabulary.h"
@@ -46,50 +46,50 @@ void read_links(double load, Reading& out) {
   out.level("gpu_c2c_transmitted_bytes_total", {}, load * 5e9);
 }
 
-  void read_slice(std::string_view slice, double load, Reading& out) {
-    out.slice_names.value().push_back({std::string(slice), fmt::format("demo-slice-{}", slice)});
-    out.gauge("gpu_partition_info", {slice, "2g.20gb", fmt::format("demo-slice-{}", slice)}, 1);
-    out.gauge("gpu_partition_memory_size_bytes", {slice}, 20 * gib);
-    out.gauge("gpu_partition_memory_used_bytes", {slice}, std::round(18 * load) * gib);
-    out.level("gpu_partition_busy_seconds_total", {slice}, load);
-    out.level("gpu_partition_sm_active_seconds_total", {slice}, load * 0.9);
-    out.level("gpu_partition_sm_occupancy_seconds_total", {slice}, load * 0.4);
-    out.level("gpu_partition_dram_active_seconds_total", {slice}, load * 0.5);
-    out.level("gpu_partition_pipe_active_seconds_total", {slice, "tensor"}, load * 0.55);
-  }
+void read_slice(std::string_view slice, double load, Reading& out) {
+  out.slice_names.value().push_back({std::string(slice), fmt::format("demo-slice-{}", slice)});
+  out.gauge("gpu_partition_info", {slice, "2g.20gb", fmt::format("demo-slice-{}", slice)}, 1);
+  out.gauge("gpu_partition_memory_size_bytes", {slice}, 20 * gib);
+  out.gauge("gpu_partition_memory_used_bytes", {slice}, std::round(18 * load) * gib);
+  out.level("gpu_partition_busy_seconds_total", {slice}, load);
+  out.level("gpu_partition_sm_active_seconds_total", {slice}, load * 0.9);
+  out.level("gpu_partition_sm_occupancy_seconds_total", {slice}, load * 0.4);
+  out.level("gpu_partition_dram_active_seconds_total", {slice}, load * 0.5);
+  out.level("gpu_partition_pipe_active_seconds_total", {slice, "tensor"}, load * 0.55);
+}
 
 }  // namespace
 
-  void read_nvidia(double load, double busy_seconds, double started, Reading& out) {
-    out.level("gpu_sm_active_seconds_total", {}, load * 0.9);
-    out.level("gpu_sm_occupancy_seconds_total", {}, load * 0.4);
-    out.level("gpu_dram_active_seconds_total", {}, load * 0.5);
-    out.level("gpu_pipe_active_seconds_total", {"tensor"}, load * 0.55);
-    out.level("gpu_pipe_active_seconds_total", {"fp32"}, load * 0.1);
-    out.level("gpu_performance_residency_seconds_total", {"P0"}, 1);
-    out.level("gpu_pcie_received_bytes_total", {}, load * 3e9);
-    out.level("gpu_pcie_transmitted_bytes_total", {}, load * 4e8);
-    out.gauge("gpu_memory_reserved_bytes", {"vram"}, 479 << 20U);
-    out.gauge("gpu_temperature_margin_celsius", {}, std::round(52 - 42 * load));
-    out.count("gpu_memory_lifetime_errors_total", {severity::correctable},
-              static_cast<std::uint64_t>(31 + busy_seconds / 1200));
-    out.count("gpu_memory_remapped_rows_total", {severity::correctable}, 1);
-    out.count("gpu_memory_retired_pages_total", {severity::correctable}, 0);
-    out.gauge("gpu_memory_row_remap_pending", {}, 0);
-    out.gauge("gpu_memory_row_remap_failed", {}, 0);
-    out.gauge("gpu_memory_page_retirement_pending", {}, 0);
-    out.gauge("gpu_recovery_action_info", {"none"}, 1);
-    out.count("gpu_xid_errors_total", {"79"}, 0);
-    out.count("gpu_xid_errors_total", {"31"}, 1);
-    out.gauge("gpu_xid_last_code", {}, 31);
-    out.gauge("gpu_xid_last_timestamp_seconds", {"31"}, started - 3600);
-    read_board(started, out);
-read_repairs(out);
-read_links(load, out);
-out.slice_names.emplace();
-read_slice("1", load, out);
-    read_slice("2", 0.4 * load, out);
-read_slice("3", 0, out);
-  }
+void read_nvidia(double load, double busy_seconds, double started, Reading& out) {
+  out.level("gpu_sm_active_seconds_total", {}, load * 0.9);
+  out.level("gpu_sm_occupancy_seconds_total", {}, load * 0.4);
+  out.level("gpu_dram_active_seconds_total", {}, load * 0.5);
+  out.level("gpu_pipe_active_seconds_total", {"tensor"}, load * 0.55);
+  out.level("gpu_pipe_active_seconds_total", {"fp32"}, load * 0.1);
+  out.level("gpu_performance_residency_seconds_total", {"P0"}, 1);
+  out.level("gpu_pcie_received_bytes_total", {}, load * 3e9);
+  out.level("gpu_pcie_transmitted_bytes_total", {}, load * 4e8);
+  out.gauge("gpu_memory_reserved_bytes", {"vram"}, 479 << 20U);
+  out.gauge("gpu_temperature_margin_celsius", {}, std::round(52 - 42 * load));
+  out.count("gpu_memory_lifetime_errors_total", {severity::correctable},
+            static_cast<std::uint64_t>(31 + busy_seconds / 1200));
+  out.count("gpu_memory_remapped_rows_total", {severity::correctable}, 1);
+  out.count("gpu_memory_retired_pages_total", {severity::correctable}, 0);
+  out.gauge("gpu_memory_row_remap_pending", {}, 0);
+  out.gauge("gpu_memory_row_remap_failed", {}, 0);
+  out.gauge("gpu_memory_page_retirement_pending", {}, 0);
+  out.gauge("gpu_recovery_action_info", {"none"}, 1);
+  out.count("gpu_xid_errors_total", {"79"}, 0);
+  out.count("gpu_xid_errors_total", {"31"}, 1);
+  out.gauge("gpu_xid_last_code", {}, 31);
+  out.gauge("gpu_xid_last_timestamp_seconds", {"31"}, started - 3600);
+  read_board(started, out);
+  read_repairs(out);
+  read_links(load, out);
+  out.slice_names.emplace();
+  read_slice("1", load, out);
+  read_slice("2", 0.4 * load, out);
+  read_slice("3", 0, out);
+}
 
 }  // namespace gputally::demo

@@ -42,7 +42,8 @@ void AmdErrors::inspect(Pass& pass) {
   if (!bad_pages_file_.empty()) bad_pages_.give(pass.out, [&] { read_bad_pages(pass.out); });
 }
 
-// Rows are "page : size : R", for reserved; P is pending and F has failed. They can fill many pages.
+// Rows are "page : size : R", for reserved; P is pending and F has failed. They can fill many
+// pages.
 void AmdErrors::read_bad_pages(Reading& out) const {
   const auto fail = [&](Cause cause, const char* detail) {
     out.missing({Quantity::other, "ras/gpu_vram_bad_pages", cause, detail});

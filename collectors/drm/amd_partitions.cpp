@@ -14,14 +14,17 @@ void name_partition(const Roots& roots, const KfdNode& node, std::vector<SliceNa
   const auto minor = find_value(properties, "drm_render_minor", " ");
   if (!minor) return;
   const auto render_node = "renderD" + std::string(*minor);
-  const auto device = real_path(roots.sysfs / "class/drm" / render_node / "device").filename().string();
-  for (const auto& name : {render_node, device}) names.push_back({std::to_string(node.partition), name});
+  const auto device =
+      real_path(roots.sysfs / "class/drm" / render_node / "device").filename().string();
+  for (const auto& name : {render_node, device})
+    names.push_back({std::to_string(node.partition), name});
 }
 
 }  // namespace
 
 bool Partitions::suits(const Card& card) {
-  return is_present(card.device / "current_compute_partition") || is_partitioned(find_kfd_nodes(card));
+  return is_present(card.device / "current_compute_partition") ||
+         is_partitioned(find_kfd_nodes(card));
 }
 
 void Partitions::sample(const std::optional<GpuMetrics>& table, Reading& out) {
@@ -44,7 +47,10 @@ void Partitions::describe(const std::optional<GpuMetrics>& table, Reading& out) 
   const auto memory_mode = to_lower(read_text(card_.device / "current_memory_partition"));
   const auto nodes = find_kfd_nodes(card_);
   const std::map<std::string, std::size_t> counts{
-      {"spx", 1}, {"dpx", 2}, {"tpx", 3}, {"qpx", 4},
+      {"spx", 1},
+      {"dpx", 2},
+      {"tpx", 3},
+      {"qpx", 4},
       {"cpx", table ? table->values(Field::die_activity).size() : 0}};
   count_ = counts.contains(mode) ? counts.at(mode) : 0;
   for (const KfdNode& node : nodes) count_ = std::max<std::size_t>(count_, node.partition + 1);

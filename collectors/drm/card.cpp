@@ -65,9 +65,8 @@ bool is_gpu(const Card& card) {
                               "panthor", "lima", "v3d", "etnaviv", "asahi", "powervr"})) {
     return true;
   }
-  if (is_one_of(card.driver,
-                {"ast", "mgag200", "qxl", "virtio-pci", "virtio_gpu", "vmwgfx", "vkms", "evdi",
-                 "simple-framebuffer", "simpledrm", "vc4", "vc4-drm"})) {
+  if (is_one_of(card.driver, {"ast", "mgag200", "qxl", "virtio-pci", "virtio_gpu", "vmwgfx", "vkms",
+                              "evdi", "simple-framebuffer", "simpledrm", "vc4", "vc4-drm"})) {
     return false;
   }
   if (!card.pci) return is_present(card.device / "devfreq");
@@ -109,7 +108,8 @@ void fold_virtual_functions(std::vector<Card>& cards) {
 }  // namespace
 
 bool Card::has_address(std::string_view address) const {
-  return address == name || std::find(functions.begin(), functions.end(), address) != functions.end();
+  return address == name ||
+         std::find(functions.begin(), functions.end(), address) != functions.end();
 }
 
 std::vector<Card> find_cards(const Roots& roots) {

@@ -18,7 +18,9 @@ bool is_broker(std::string_view process) {
 
 bool is_still_open(const Holder& holder) {
   std::error_code closed;
-  return std::filesystem::read_symlink(holder.file("fd"), closed).native().starts_with("/dev/accel/");
+  return std::filesystem::read_symlink(holder.file("fd"), closed)
+      .native()
+      .starts_with("/dev/accel/");
 }
 
 class ClientProbe : public Probe {

@@ -1,5 +1,5 @@
-// GPUs and NPUs on a system-on-chip: the clock from devfreq, the temperature from a thermal zone, and load
-// only where the driver measures it. The clock's share of its maximum is not load.
+// GPUs and NPUs on a system-on-chip: the clock from devfreq, the temperature from a thermal zone,
+// and load only where the driver measures it. The clock's share of its maximum is not load.
 
 #include <algorithm>
 
@@ -60,7 +60,8 @@ class Devfreq : public Driver {
         rockchip_load_(card.devfreq, "load", Quantity::busy_time),
         jetson_load_(jetson_folder(card), "load", Quantity::busy_time),
         v3d_stats_(card.device, "gpu_stats", Quantity::busy_time),
-        video_clock_(card.pci ? card.device / "gpu-nvd-0/devfreq/gpu-nvd-0" : Path{}, "cur_freq", Quantity::clocks) {
+        video_clock_(card.pci ? card.device / "gpu-nvd-0/devfreq/gpu-nvd-0" : Path{}, "cur_freq",
+                     Quantity::clocks) {
     if (card.kind == Kind::npu) rknpu_load_.emplace(card.roots);
     if (card.pci || card.compatible.starts_with("nvidia,")) rails_.emplace(card.roots);
   }

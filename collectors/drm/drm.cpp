@@ -28,8 +28,9 @@ std::string platform_vendor(const Card& card) {
 
 // Binding the driver again gives new card and hwmon numbers, and hwmon appears after the card.
 std::string instance(const Card& card) {
-  return fmt::format("{} {} {} {} {} {}", card.driver, card.neighbour.native(), card.devfreq.native(), card.virtual_functions,
-                     fmt::join(card.nodes, " "), fmt::join(list_names(card.device / "hwmon"), " "));
+  return fmt::format("{} {} {} {} {} {}", card.driver, card.neighbour.native(),
+                     card.devfreq.native(), card.virtual_functions, fmt::join(card.nodes, " "),
+                     fmt::join(list_names(card.device / "hwmon"), " "));
 }
 
 // The first process is another user's, and outside a container the host's.
@@ -52,8 +53,8 @@ class DrmSource : public Source {
     pair_dies(cards);
     pair_xdna_with_gpu(cards);
     for (Card& card : cards) {
-      card.has_visible_clients =
-          is_intel_gpu(card) && card.virtual_functions == 0 && processes_ && sees_all_processes(roots_.procfs);
+      card.has_visible_clients = is_intel_gpu(card) && card.virtual_functions == 0 && processes_ &&
+                                 sees_all_processes(roots_.procfs);
       found.devices.push_back(
           {identify(card), instance(card), [card] { return make_probe(card); }});
     }
@@ -88,7 +89,7 @@ class DrmSource : public Source {
             .uuid = unique_id(card),
             .index = card.number ? std::to_string(*card.number) : "",
             .kind = card.kind,
-.nodes = card.nodes};
+            .nodes = card.nodes};
   }
 
   std::string model(const Card& card) {

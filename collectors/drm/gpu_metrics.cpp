@@ -137,7 +137,8 @@ bool GpuMetrics::locate_tagged() {
 }
 
 std::optional<std::uint64_t> GpuMetrics::raw(Field field, std::size_t element) const {
-  const auto& [offset, width, count, is_signed, arrays, stride] = places_[static_cast<std::size_t>(field)];
+  const auto& [offset, width, count, is_signed, arrays, stride] =
+      places_[static_cast<std::size_t>(field)];
   if (element >= count * arrays) return std::nullopt;
   const auto value =
       little_endian(bytes_, offset + element / count * stride + element % count * width, width);

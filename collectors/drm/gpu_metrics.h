@@ -34,10 +34,10 @@ enum class Field {
   pcie_replays,
   xgmi_read,  // KiB per link; likewise the next
   xgmi_written,
-  die_activity,  // % for each of an Instinct's compute dies
-  npu_activity,  // % for each column
-  npu_power,     // mW
-  npu_clock,     // MHz
+  die_activity,     // % for each of an Instinct's compute dies
+  npu_activity,     // % for each column
+  npu_power,        // mW
+  npu_clock,        // MHz
   residency_clock,  // free-running; the next five count its ticks spent throttled
   prochot_residency,
   power_residency,

@@ -51,7 +51,8 @@ std::string card_of(const Holder& holder, std::string_view target, const std::ve
   auto name = name_of([&](const Card& card) {
     return std::find(card.nodes.begin(), card.nodes.end(), node) != card.nodes.end();
   });
-  if (!name.empty() || is_accel || std::any_of(cards.begin(), cards.end(), is_asleep_xe)) return name;
+  if (!name.empty() || is_accel || std::any_of(cards.begin(), cards.end(), is_asleep_xe))
+    return name;
   const auto info = parse_fdinfo(read_lines(holder.file("fdinfo")));
   if (!info) return {};
   // Adreno's node belongs to the display, and an SoC has one GPU.

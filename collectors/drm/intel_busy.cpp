@@ -30,7 +30,7 @@ void IntelBusy::sample_awake(std::optional<double> awake_seconds, Reading& out) 
 // While the events are closed, time awake stands in. A GPU that still does not sleep is taken to be
 // as busy as the events last said.
 void IntelBusy::sample_xe(IntelEngines& engines, std::optional<double> awake_seconds, bool retry,
-                    Reading& out) {
+                          Reading& out) {
   constexpr double sleepless_share = 0.97;
   constexpr double least_sleepless_seconds = 3;
   constexpr Seconds longest_opening{5};

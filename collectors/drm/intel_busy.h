@@ -9,8 +9,10 @@ namespace gputally::drm {
 // `awake_seconds` is the time out of RC6 since the previous call, of the unit that slept least.
 class IntelBusy {
  public:
-  // An open xe event keeps the GPU out of RC6, so they are open only while it would not sleep anyway.
-  void sample_xe(IntelEngines& engines, std::optional<double> awake_seconds, bool retry, Reading& out);
+  // An open xe event keeps the GPU out of RC6, so they are open only while it would not sleep
+  // anyway.
+  void sample_xe(IntelEngines& engines, std::optional<double> awake_seconds, bool retry,
+                 Reading& out);
   // With no events, time awake is the only sign of work.
   void sample_awake(std::optional<double> awake_seconds, Reading& out);
 

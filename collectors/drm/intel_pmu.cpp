@@ -28,7 +28,10 @@ std::optional<Pmu> find_pmu(const Card& card) {
 bool is_integrated_intel(const Card& card) { return card.name == "0000:00:02.0"; }
 
 IntelEngines::IntelEngines(const Card& card, std::vector<unsigned> gts)
-    : is_xe_(card.driver == "xe"), pmu_(find_pmu(card)), gts_(std::move(gts)), virtual_functions_(card.virtual_functions) {}
+    : is_xe_(card.driver == "xe"),
+      pmu_(find_pmu(card)),
+      gts_(std::move(gts)),
+      virtual_functions_(card.virtual_functions) {}
 
 // Events are named as "vcs1-busy", with the class in bits 12 and up.
 std::error_code IntelEngines::open_i915() {

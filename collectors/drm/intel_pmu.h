@@ -29,7 +29,7 @@ class IntelEngines {
   struct Engine {
     std::size_t kind;  // the driver's class number
     Descriptor busy;
-    Descriptor total;  // xe only: the ticks that passed
+    Descriptor total;                            // xe only: the ticks that passed
     std::vector<Descriptor> busy_for_functions;  // xe counts each virtual function apart
     std::uint64_t last_busy = 0;
     std::uint64_t last_total = 0;

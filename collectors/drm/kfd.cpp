@@ -64,7 +64,8 @@ std::vector<KfdNode> find_kfd_nodes(const Card& card) {
 }
 
 bool is_partitioned(const std::vector<KfdNode>& nodes) {
-  return std::any_of(nodes.begin(), nodes.end(), [](const auto& node) { return node.partition > 0; });
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const auto& node) { return node.partition > 0; });
 }
 
 std::optional<double> read_memory_bytes(const KfdNode& node) {

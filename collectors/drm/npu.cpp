@@ -101,13 +101,16 @@ std::string bridge_slot(const Card& card) {
 
 }  // namespace
 
-std::unique_ptr<Driver> make_intel_npu(const Card& card) { return std::make_unique<IntelNpu>(card); }
+std::unique_ptr<Driver> make_intel_npu(const Card& card) {
+  return std::make_unique<IntelNpu>(card);
+}
 
 void pair_xdna_with_gpu(std::vector<Card>& cards) {
   for (Card& npu : cards) {
     if (npu.driver != "amdxdna") continue;
     for (const Card& gpu : cards) {
-      if (gpu.driver == "amdgpu" && bridge_slot(gpu) == bridge_slot(npu)) npu.neighbour = gpu.device;
+      if (gpu.driver == "amdgpu" && bridge_slot(gpu) == bridge_slot(npu))
+        npu.neighbour = gpu.device;
     }
   }
 }

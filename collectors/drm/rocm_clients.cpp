@@ -52,7 +52,8 @@ bool RocmClients::is_rocm_job(const Holder& holder, const Memory& memory) const 
 }
 
 // KFD calls it VRAM wherever it is. On an APU it is in system memory, where fdinfo has it.
-void RocmClients::add_unlisted_memory(double kfd_bytes, const Memory& listed, Client& client) const {
+void RocmClients::add_unlisted_memory(double kfd_bytes, const Memory& listed,
+                                      Client& client) const {
   double bytes = std::max(kfd_bytes - listed.vram, 0.0);
   if (listed.system >= 0.9 * bytes) bytes = std::max(bytes - listed.system, 0.0);
   const bool fits = bytes <= vram_size_.value_or(bytes);
@@ -81,7 +82,8 @@ void RocmClients::add_outsiders(const std::vector<KfdProcess>& processes, Readin
   double kfd_bytes = 0;
   for (const KfdProcess& process : processes) kfd_bytes += process.vram_bytes;
   Memory ours;
-  for (const auto& [pid, memory] : listed_) ours = {ours.vram + memory.vram, ours.system + memory.system};
+  for (const auto& [pid, memory] : listed_)
+    ours = {ours.vram + memory.vram, ours.system + memory.system};
   Client client{.id = "kfd outsiders", .group = Group(Workload{})};
   add_unlisted_memory(kfd_bytes, ours, client);
   mark_as_rocm(client, std::nullopt);

@@ -41,7 +41,8 @@ class Tenstorrent : public Driver {
     constexpr Seconds patience{10};
     const auto beats = heartbeat_.count(pass);
     if (!beats || std::exchange(beats_, beats) != beats) beaten_at_ = pass.out.time;
-    if (pass.out.time - beaten_at_ > patience) pass.out.lost = "its firmware's heartbeat has stopped";
+    if (pass.out.time - beaten_at_ > patience)
+      pass.out.lost = "its firmware's heartbeat has stopped";
   }
 
   Hwmon hwmon_;

@@ -10,7 +10,9 @@ namespace gputally::kubelet {
 namespace {
 
 Holding named(std::string_view id, std::string_view device) {
-  return {.scheduler = "kubernetes", .id = std::string(id), .device = std::string(device),
+  return {.scheduler = "kubernetes",
+          .id = std::string(id),
+          .device = std::string(device),
           .doubt = device.empty() ? "an id has a form that is not known" : ""};
 }
 
@@ -27,7 +29,9 @@ Holding of_nvidia(std::string_view id) {
 // "gpu-0", "gpu-0-mig-<profile>-<start>-<size>" or "gpu-0-mig-<name>-<profile>-<start>".
 std::string nvidia_claim_name(std::string_view device) {
   const auto parts = split(device, "-");
-  const auto is_number = [&](std::size_t i) { return parse_integer<unsigned>(parts[i]).has_value(); };
+  const auto is_number = [&](std::size_t i) {
+    return parse_integer<unsigned>(parts[i]).has_value();
+  };
   if (parts.size() < 2 || parts[0] != "gpu" || !is_number(1)) return {};
   if (parts.size() == 2) return fmt::format("nvidia{}", parts[1]);
   if (parts.size() != 6 || parts[2] != "mig") return {};
@@ -44,8 +48,10 @@ std::optional<Holding> holding_of_plugin(std::string_view resource, std::string_
   if (vendor == "nvidia.com" && (resource.starts_with("gpu") || resource.starts_with("mig-")))
     return of_nvidia(id);
   const bool is_amd_partition = resource.substr(0, resource.find('_')).ends_with("px");  // cpx_nps4
-  if (vendor == "amd.com" && (resource.starts_with("gpu") || is_amd_partition)) return named(id, to_lower(id));
-  if (vendor == "gpu.intel.com" && !resource.ends_with("monitoring")) return named(id, id.substr(0, id.find('-')));
+  if (vendor == "amd.com" && (resource.starts_with("gpu") || is_amd_partition))
+    return named(id, to_lower(id));
+  if (vendor == "gpu.intel.com" && !resource.ends_with("monitoring"))
+    return named(id, id.substr(0, id.find('-')));
   return std::nullopt;
 }
 

@@ -29,7 +29,8 @@ class KubeletProbe : public Probe {
   std::optional<Missing> poll(Reading& out) {
     Missing why{Quantity::other, "the kubelet's list of pods"};
     try {
-      auto holdings = parse_pod_resources(call_grpc(socket_, "/v1.PodResourcesLister/List", patience));
+      auto holdings =
+          parse_pod_resources(call_grpc(socket_, "/v1.PodResourcesLister/List", patience));
       if (is_warming_up(out.time)) keep_the_unlisted(holdings);
       out.holdings = holdings_ = std::move(holdings);
       return std::nullopt;
@@ -49,13 +50,15 @@ class KubeletProbe : public Probe {
   bool is_warming_up(Instant now) {
     std::error_code ignored;
     const auto made_at = std::filesystem::last_write_time(socket_, ignored);
-    if (std::exchange(socket_made_at_, made_at).value_or(made_at) != made_at) warm_at_ = after(now, warm_up);
+    if (std::exchange(socket_made_at_, made_at).value_or(made_at) != made_at)
+      warm_at_ = after(now, warm_up);
     return now < warm_at_;
   }
 
   void keep_the_unlisted(std::vector<Holding>& holdings) const {
     for (const Holding& old : holdings_) {
-      if (std::none_of(holdings.begin(), holdings.end(), [&](const Holding& one) { return one.id == old.id; }))
+      if (std::none_of(holdings.begin(), holdings.end(),
+                       [&](const Holding& one) { return one.id == old.id; }))
         holdings.push_back(old);
     }
   }
@@ -77,8 +80,10 @@ class KubeletSource : public Source {
     std::error_code error;
     has_seen_socket_ = has_seen_socket_ || std::filesystem::exists(socket_, error) || error;
     if (!has_seen_socket_)
-      return {.fault = Missing{Quantity::all, "the kubelet's list of pods", Cause::unsupported, "there is no " + socket_}};
-    return {{{.open = [socket = socket_] { return std::make_unique<KubeletProbe>(socket); }, .lane = Lane::background}}};
+      return {.fault = Missing{Quantity::all, "the kubelet's list of pods", Cause::unsupported,
+                               "there is no " + socket_}};
+    return {{{.open = [socket = socket_] { return std::make_unique<KubeletProbe>(socket); },
+              .lane = Lane::background}}};
   }
 
  private:

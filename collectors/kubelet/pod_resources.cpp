@@ -28,7 +28,8 @@ std::string text_field(std::string_view message, protozero::pbf_tag_type number)
   return std::string(last.substr(0, longest_text));
 }
 
-void add_container(std::string_view container, const Workload& holder, std::vector<Holding>& holdings) {
+void add_container(std::string_view container, const Workload& holder,
+                   std::vector<Holding>& holdings) {
   const auto add = [&](std::optional<Holding> holding) {
     if (!holding) return;
     if (holdings.size() >= most_holdings) throw std::runtime_error("it lists over 4096 held GPUs");
@@ -37,7 +38,9 @@ void add_container(std::string_view container, const Workload& holder, std::vect
   };
   for_each_field(container, 2, [&](std::string_view devices) {
     const auto resource = text_field(devices, 1);
-    for_each_field(devices, 2, [&](std::string_view id) { add(holding_of_plugin(resource, id.substr(0, longest_text))); });
+    for_each_field(devices, 2, [&](std::string_view id) {
+      add(holding_of_plugin(resource, id.substr(0, longest_text)));
+    });
   });
   for_each_field(container, 5, [&](std::string_view claim) {
     for_each_field(claim, 4, [&](std::string_view resource) {

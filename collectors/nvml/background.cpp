@@ -47,7 +47,8 @@ class BackgroundProbe : public Probe {
       inspect_fabric(calls);
       inspect_pcie_errors(calls);
       links_ = list_nvlinks(calls);
-      for (const auto& link : links_) out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
+      for (const auto& link : links_)
+        out.gauge("gpu_link_up", {std::to_string(link.number)}, link.is_up);
     });
     link_health_.give(out, [&] {
       inspect_nvlink_health(calls, links_);

@@ -22,13 +22,13 @@ void read_board(Calls& calls) {
   };
   std::array<char, 128> gsp{};
   calls.run(subject::board, api.gsp_version, calls.device, gsp.data());
-  const std::array<std::string, 8> values{text(api.serial),          text(api.part_number),
-                                          text(api.vbios_version),   text(api.inforom_version),
-                                          text_of(gsp),              number(api.module_id),
-                                          number(api.minor_number),  number(api.numa_node)};
+  const std::array<std::string, 8> values{
+      text(api.serial), text(api.part_number), text(api.vbios_version),  text(api.inforom_version),
+      text_of(gsp),     number(api.module_id), number(api.minor_number), number(api.numa_node)};
   const auto& [serial, part, vbios, inforom, firmware, module, minor, numa_node] = values;
   if (std::any_of(values.begin(), values.end(), [](const auto& value) { return !value.empty(); }))
-    calls.out.gauge("gpu_board_info", {serial, part, vbios, inforom, firmware, module, minor, numa_node}, 1);
+    calls.out.gauge("gpu_board_info",
+                    {serial, part, vbios, inforom, firmware, module, minor, numa_node}, 1);
 
   Platform place{.version = versioned<Platform>(2)};
   if (!calls.run(subject::board, api.platform, calls.device, &place) || place.chassis[0] == '\0')
@@ -42,9 +42,11 @@ void read_board(Calls& calls) {
 std::optional<double> unix_seconds_of(const LicenseExpiry& expiry) {
   using namespace std::chrono;
   constexpr unsigned dated = 2;
-  const year_month_day date{year(static_cast<int>(expiry.year)), month(expiry.month), day(expiry.day)};
+  const year_month_day date{year(static_cast<int>(expiry.year)), month(expiry.month),
+                            day(expiry.day)};
   if (expiry.status != dated || !date.ok()) return std::nullopt;
-  const auto time = sys_days(date) + hours(expiry.hour) + minutes(expiry.minute) + seconds(expiry.second);
+  const auto time =
+      sys_days(date) + hours(expiry.hour) + minutes(expiry.minute) + seconds(expiry.second);
   return Seconds(time.time_since_epoch()).count();
 }
 
@@ -57,7 +59,8 @@ void read_licenses(Calls& calls) {
     if (license.is_enabled == 0) continue;
     const auto product = text_of(license.product);
     calls.out.gauge("gpu_license_held", {product}, license.is_held != 0);
-    calls.out.gauge("gpu_license_expiry_timestamp_seconds", {product}, unix_seconds_of(license.expiry));
+    calls.out.gauge("gpu_license_expiry_timestamp_seconds", {product},
+                    unix_seconds_of(license.expiry));
   }
 }
 

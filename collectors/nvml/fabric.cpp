@@ -29,7 +29,8 @@ void report_problems(const Fabric& fabric, Reading& out) {
     out.gauge("gpu_fabric_problem_info", {problem}, 1);
   };
   unsigned mask = fabric.health_mask;
-  for (const auto* problem : {"degraded_bandwidth", "route_recovery", "unhealthy_route", "access_timeout"}) {
+  for (const auto* problem :
+       {"degraded_bandwidth", "route_recovery", "unhealthy_route", "access_timeout"}) {
     if ((mask & 3U) == 1) report(problem);
     mask >>= 2U;
   }
@@ -47,7 +48,8 @@ void inspect_fabric(Calls& calls) {
   const bool has_joined = fabric->state == completed && fabric->status == Status::success;
   calls.out.gauge("gpu_fabric_up", {}, has_joined);
   if (has_joined) {
-    calls.out.gauge("gpu_fabric_info", {uuid_of(fabric->cluster), std::to_string(fabric->clique)}, 1);
+    calls.out.gauge("gpu_fabric_info", {uuid_of(fabric->cluster), std::to_string(fabric->clique)},
+                    1);
   } else {
     constexpr std::array problems{"not_started", "joining", "failed_to_join"};
     calls.out.gauge("gpu_fabric_problem_info", {problems.at(fabric->state - 1U)}, 1);

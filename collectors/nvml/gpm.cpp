@@ -40,7 +40,9 @@ constexpr auto wanted = std::to_array<Wanted>({
 
 bool is_c2c(GpmId id) { return id == GpmId::c2c_transmit || id == GpmId::c2c_receive; }
 
-bool is_traffic(GpmId id) { return id == GpmId::pcie_transmit || id == GpmId::pcie_receive || is_c2c(id); }
+bool is_traffic(GpmId id) {
+  return id == GpmId::pcie_transmit || id == GpmId::pcie_receive || is_c2c(id);
+}
 
 }  // namespace
 
@@ -51,7 +53,10 @@ bool has_gpm(Calls& calls) {
 }
 
 Gpm::Gpm(const Api& api, std::optional<unsigned> slice, Instant now, bool has_c2c)
-    : api_(api), slice_(slice), epoch_(static_cast<std::uint64_t>(now.time_since_epoch().count())), has_c2c_(has_c2c) {
+    : api_(api),
+      slice_(slice),
+      epoch_(static_cast<std::uint64_t>(now.time_since_epoch().count())),
+      has_c2c_(has_c2c) {
   for (GpmSample* sample : {&older_, &newer_}) {
     if (api_.gpm_allocate(sample) != Status::success) *sample = nullptr;
   }

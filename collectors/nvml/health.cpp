@@ -29,7 +29,8 @@ void inspect_remapped_rows(Calls& calls) {
   std::array<unsigned, 4> values{};
   if (calls.run("remapped rows", calls.api.remapped_rows, calls.device, values.data(), &values[1],
                 &values[2], &values[3])) {
-    for (std::size_t i = 0; i < fields.size(); ++i) fields.at(i).value = calls.checked(values.at(i));
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      fields.at(i).value = calls.checked(values.at(i));
   } else if (calls.was_unsupported()) {
     calls.fill("remapped rows", fields);
   }
@@ -41,8 +42,11 @@ void inspect_remapped_rows(Calls& calls) {
 
   SpareRows banks{};
   if (!calls.run("remapped rows", calls.api.spare_rows, calls.device, &banks)) return;
-  for (const auto& [spare, count] : {std::pair{"all", banks.max}, {"most", banks.high},
-                                     {"some", banks.partial}, {"few", banks.low}, {"none", banks.none}}) {
+  for (const auto& [spare, count] : {std::pair{"all", banks.max},
+                                     {"most", banks.high},
+                                     {"some", banks.partial},
+                                     {"few", banks.low},
+                                     {"none", banks.none}}) {
     calls.out.gauge("gpu_memory_banks", {spare}, divided(calls.checked(count), 1));
   }
 }
@@ -57,7 +61,8 @@ void inspect_repairs(Calls& calls) {
     out.gauge("gpu_repair_pending", {"memory_channel"}, repairs.channel);
     out.gauge("gpu_repair_pending", {"tpc"}, repairs.tpc);
   }
-  out.gauge("gpu_memory_unrepairable", {}, divided(calls.get("repairs", calls.api.unrepairable), 1));
+  out.gauge("gpu_memory_unrepairable", {},
+            divided(calls.get("repairs", calls.api.unrepairable), 1));
 }
 
 void inspect_retired_pages(Calls& calls) {
@@ -86,8 +91,8 @@ void inspect_wear(Calls& calls) {
 
 void inspect_health(Calls& calls) {
   inspect_ecc(calls, "gpu_memory_errors_total", EccSpan::since_load);
-  constexpr std::array<std::string_view, 6> actions{"none", "reset", "reboot", "drain_p2p",
-                                                    "drain_and_reset", "recover_imex"};
+  constexpr std::array<std::string_view, 6> actions{"none",      "reset",           "reboot",
+                                                    "drain_p2p", "drain_and_reset", "recover_imex"};
   if (const auto action = calls.field("recovery action", FieldId::recovery_action)) {
     calls.out.gauge("gpu_recovery_action_info",
                     {*action < actions.size() ? actions[*action] : "other"}, 1);

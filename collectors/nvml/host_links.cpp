@@ -14,7 +14,8 @@ void report_figure(Calls& calls, Metric metric, const Get<unsigned*>& function) 
 void inspect_pcie_link(Calls& calls) {
   report_figure(calls, "gpu_pcie_link_generation", calls.api.link_generation);
   report_figure(calls, "gpu_pcie_link_width", calls.api.link_width);
-  calls.out.count("gpu_pcie_replays_total", {}, calls.get(subject::pcie_link, calls.api.pcie_replays));
+  calls.out.count("gpu_pcie_replays_total", {},
+                  calls.get(subject::pcie_link, calls.api.pcie_replays));
 }
 
 void inspect_pcie_limits(Calls& calls) {
@@ -42,7 +43,8 @@ void sample_pcie_traffic(Calls& calls) {
   const auto bytes_per_second = [&](PcieDirection direction) {
     return divided(calls.get("PCIe traffic", calls.api.pcie_throughput, direction), 1.0 / 1024);
   };
-  calls.out.level("gpu_pcie_transmitted_bytes_total", {}, bytes_per_second(PcieDirection::transmit));
+  calls.out.level("gpu_pcie_transmitted_bytes_total", {},
+                  bytes_per_second(PcieDirection::transmit));
   calls.out.level("gpu_pcie_received_bytes_total", {}, bytes_per_second(PcieDirection::receive));
 }
 

@@ -48,7 +48,8 @@ std::vector<Handle> list_mig_devices(Calls& calls) {
 void explain_mig_refusals(Calls& calls) {
   auto& absences = calls.out.absences;
   const auto is_denied = [](const Missing& why) { return why.cause == Cause::denied; };
-  if (std::none_of(absences.begin(), absences.end(), is_denied) || list_mig_devices(calls).empty()) return;
+  if (std::none_of(absences.begin(), absences.end(), is_denied) || list_mig_devices(calls).empty())
+    return;
   for (Missing& why : absences) {
     if (!is_denied(why)) continue;
     why.detail = "under MIG, the whole GPU's figures need the capability mig/monitor";

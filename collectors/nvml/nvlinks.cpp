@@ -96,8 +96,9 @@ void inspect_nvlink_health(Calls& calls, const std::vector<NvLink>& links) {
   for (const auto& [number, is_up] : links) {
     inspect_errors(calls, number);
     if (!is_up) continue;
-    calls.out.gauge("gpu_link_speed_bytes_per_second", {std::to_string(number)},
-                    bytes_of_megabytes(calls.field("NVLink", FieldId::link_megabytes_per_second, number)));
+    calls.out.gauge(
+        "gpu_link_speed_bytes_per_second", {std::to_string(number)},
+        bytes_of_megabytes(calls.field("NVLink", FieldId::link_megabytes_per_second, number)));
   }
 }
 

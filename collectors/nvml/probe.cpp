@@ -19,11 +19,12 @@ Identity read_identity(Calls& calls) {
   calls.api.driver_version(version.data(), version.size() - 1);
   const auto index = calls.get("identity", calls.api.index);
   const auto minor = calls.get("identity", calls.api.minor_number);
-  return {.model = calls.text("identity", calls.api.name, calls.device),
-          .driver_version = version.data(),
-          .uuid = calls.text("identity", calls.api.uuid, calls.device),
-          .index = index ? std::to_string(*index) : "",
-.nodes = minor ? std::vector{"nvidia" + std::to_string(*minor)} : std::vector<std::string>{}};
+  return {
+      .model = calls.text("identity", calls.api.name, calls.device),
+      .driver_version = version.data(),
+      .uuid = calls.text("identity", calls.api.uuid, calls.device),
+      .index = index ? std::to_string(*index) : "",
+      .nodes = minor ? std::vector{"nvidia" + std::to_string(*minor)} : std::vector<std::string>{}};
 }
 
 // What lasts as long as one handle to the GPU. The session comes first, so that it goes last.
@@ -34,8 +35,9 @@ struct Connection {
         xids(calls),
         nvlinks(list_nvlinks(calls)),
         throttling(identity.driver_version, calls.out.time),
- slices(identity.nodes.empty() ? "" : identity.nodes.front()) {
-    if (has_gpm(calls)) gpm.emplace(calls.api, std::nullopt, calls.out.time, count_c2c_links(calls) > 0);
+        slices(identity.nodes.empty() ? "" : identity.nodes.front()) {
+    if (has_gpm(calls))
+      gpm.emplace(calls.api, std::nullopt, calls.out.time, count_c2c_links(calls) > 0);
   }
 
   std::shared_ptr<Session> session;

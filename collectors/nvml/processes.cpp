@@ -51,8 +51,7 @@ std::optional<ProcessList> fetch_list(Calls& calls, Handle device, std::size_t k
     const bool is_listed = fetch_growing(calls, list.count, [&] {
       // Room for a driver whose entries are wider than it says.
       list.entries.assign(std::size_t{list.count} * 64, '\0');
-      return calls.run(subject::processes, version.first, device, &list.count,
-                       list.entries.data());
+      return calls.run(subject::processes, version.first, device, &list.count, list.entries.data());
     });
     if (is_listed) return list;
     if (!calls.was_unsupported()) break;
@@ -215,7 +214,8 @@ void Processes::read(Calls& calls) {
     name(pid, use, now, client);
     for (const auto& [slice, bytes] : use.bytes) {
       client.memory_bytes["vram"] += static_cast<double>(bytes);
-      if (slice != no_slice) client.partition_bytes[std::to_string(slice)] = static_cast<double>(bytes);
+      if (slice != no_slice)
+        client.partition_bytes[std::to_string(slice)] = static_cast<double>(bytes);
     }
     const std::string core(sightings_.at(pid).computes ? engine::compute : engine::render);
     client.shares[core] = has_samples && !is_unmatched_ ? std::optional(use.sm) : std::nullopt;

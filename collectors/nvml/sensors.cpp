@@ -33,7 +33,8 @@ void inspect_fans(Calls& calls) {
   }
 }
 
-std::optional<double> read_hertz(Calls& calls, const Get<ClockType, unsigned*>& function, ClockType type) {
+std::optional<double> read_hertz(Calls& calls, const Get<ClockType, unsigned*>& function,
+                                 ClockType type) {
   const auto megahertz = calls.get(subject::clocks, function, type);
   return megahertz ? std::optional(static_cast<double>(*megahertz) * 1e6) : std::nullopt;
 }
@@ -58,8 +59,10 @@ MemoryUse read_memory(Calls& calls, Handle device) {
 }
 
 std::optional<double> sample_load(Calls& calls) {
-  for (const auto& [name, function] :
-       {std::pair{engine::encode, calls.api.encoder}, {engine::decode, calls.api.decoder}, {engine::jpeg, calls.api.jpeg}, {engine::optical_flow, calls.api.optical_flow}}) {
+  for (const auto& [name, function] : {std::pair{engine::encode, calls.api.encoder},
+                                       {engine::decode, calls.api.decoder},
+                                       {engine::jpeg, calls.api.jpeg},
+                                       {engine::optical_flow, calls.api.optical_flow}}) {
     unsigned percent = 0;
     unsigned period = 0;
     if (!calls.run(name.data(), function, calls.device, &percent, &period)) continue;
@@ -121,7 +124,8 @@ void inspect_clocks(Calls& calls) {
 // The module is the GPU with its Grace CPU.
 void inspect_power(Calls& calls) {
   Reading& out = calls.out;
-  out.gauge("gpu_power_limit_watts", {}, divided(calls.get("power limit", calls.api.power_limit), 1e3));
+  out.gauge("gpu_power_limit_watts", {},
+            divided(calls.get("power limit", calls.api.power_limit), 1e3));
   std::array<Calls::Field, 4> fields{{{FieldId::mean_milliwatts, power_scope::memory},
                                       {FieldId::mean_milliwatts, power_scope::module},
                                       {FieldId::limit_milliwatts, power_scope::module},
@@ -147,7 +151,8 @@ void inspect_limits(Calls& calls) {
   out.gauge("gpu_temperature_shutdown_celsius", {"core"}, celsius(Threshold::shutdown));
   for (const auto& [domain, type] : clock_domains)
     out.gauge("gpu_clock_max_hertz", {domain}, read_hertz(calls, calls.api.max_clock, type));
-  out.gauge("gpu_power_max_limit_watts", {}, divided(calls.field("power limit", FieldId::max_limit_milliwatts), 1e3));
+  out.gauge("gpu_power_max_limit_watts", {},
+            divided(calls.field("power limit", FieldId::max_limit_milliwatts), 1e3));
   out.gauge("gpu_power_default_limit_watts", {},
             divided(calls.field("power limit", FieldId::default_limit_milliwatts), 1e3));
 }

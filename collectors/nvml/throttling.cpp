@@ -48,7 +48,8 @@ std::optional<Throttling::SlowdownFields> Throttling::slowdown_fields_of(
   const std::pair version(major, minor);
   if (major < 575) return std::nullopt;
   if (version <= std::pair(580U, 65U)) return {{FieldId{251}, FieldId{252}, FieldId{253}}};
-  if (version < std::pair(580U, is_windows ? 999U : 82U)) return std::nullopt;  // it could be either
+  if (version < std::pair(580U, is_windows ? 999U : 82U))
+    return std::nullopt;  // it could be either
   return {{FieldId::software_thermal_ns, FieldId::hardware_thermal_ns, FieldId::power_brake_ns}};
 }
 
@@ -65,10 +66,13 @@ void Throttling::sample(Calls& calls) {
   const auto& [cap, sync, brake, software_heat, hardware_heat] = fields;
   const Bits bits = calls.get<std::uint64_t>(subject::throttling, calls.api.clock_reasons);
 
-  report_power_cap(calls, cap.is_unsupported ? read_violation(calls, PerfPolicy::power) : cap, bits);
+  report_power_cap(calls, cap.is_unsupported ? read_violation(calls, PerfPolicy::power) : cap,
+                   bits);
   report_heat(calls, std::array{software_heat, hardware_heat}, bits);
-  if (!report_fields(out, throttle::brake, {&brake, 1})) report_bits(out, throttle::brake, bits, power_brake);
-  if (!report_fields(out, throttle::sync, {&sync, 1})) report_bits(out, throttle::sync, bits, sync_boost);
+  if (!report_fields(out, throttle::brake, {&brake, 1}))
+    report_bits(out, throttle::brake, bits, power_brake);
+  if (!report_fields(out, throttle::sync, {&sync, 1}))
+    report_bits(out, throttle::sync, bits, sync_boost);
   report_bits(out, throttle::setting, bits, application_clocks | display_clocks);
   // The general bit is also set with each of the two causes that have a bit of their own.
   const bool is_explained = (bits.value_or(0) & (hardware_thermal | power_brake)) != 0;
@@ -97,8 +101,10 @@ void Throttling::report_heat(Calls& calls, std::span<const Calls::Field> fields,
   if (!report_fields(out, throttle::thermal, {&software, 1}))
     return report_bits(out, throttle::thermal, bits, software_thermal | hardware_thermal);
   if (!bits) return;
-  if ((*bits & hardware_thermal) != 0) hardware_heat_seconds_ += out.elapsed.value_or(Seconds{}).count();
-  out.counter(throttled, {throttle::thermal}, static_cast<std::uint64_t>(hardware_heat_seconds_ * 1e9),
+  if ((*bits & hardware_thermal) != 0)
+    hardware_heat_seconds_ += out.elapsed.value_or(Seconds{}).count();
+  out.counter(throttled, {throttle::thermal},
+              static_cast<std::uint64_t>(hardware_heat_seconds_ * 1e9),
               {.per_unit = 1e9, .epoch = epoch_, .part = 1});
 }
 

@@ -40,7 +40,8 @@ std::optional<std::size_t> find_name_column(const Cells& names) {
 bool has_header_words(std::string_view text) {
   const auto start = to_lower(text.substr(0, 4096));
   return contains(start, "encoder label") ||
-         (contains(start, "name") && (contains(start, "execution cost") || contains(start, "thumbnails")));
+         (contains(start, "name") &&
+          (contains(start, "execution cost") || contains(start, "thumbnails")));
 }
 
 // A title may stand above it.
@@ -82,7 +83,8 @@ std::vector<Column> list_columns(const Header& header) {
     const int times = ++times_seen[name];
     if (times > 1) column.counter += fmt::format(" ({})", times);
     if (name == "execution cost" && times == 1) column.ratio_family = cost_family;
-    if (name.ends_with("occupancy")) column.ratio_family = Metric("gpu_shader_encoder_occupancy_ratio");
+    if (name.ends_with("occupancy"))
+      column.ratio_family = Metric("gpu_shader_encoder_occupancy_ratio");
     if (name.ends_with("limiter")) column.ratio_family = Metric("gpu_shader_encoder_limiter_ratio");
     columns.push_back(std::move(column));
   }
@@ -98,8 +100,10 @@ std::size_t keep_most_telling(std::vector<Column>& columns, std::size_t room) {
   std::stable_sort(columns.begin(), columns.end(),
                    [&](const Column& a, const Column& b) { return rank(a) < rank(b); });
   auto first_out = columns.begin();
-  for (; first_out != columns.end() && first_out->figures <= room; ++first_out) room -= first_out->figures;
-  const auto omitted = std::count_if(first_out, columns.end(), [](const Column& column) { return column.figures > 0; });
+  for (; first_out != columns.end() && first_out->figures <= room; ++first_out)
+    room -= first_out->figures;
+  const auto omitted = std::count_if(first_out, columns.end(),
+                                     [](const Column& column) { return column.figures > 0; });
   columns.erase(first_out, columns.end());
   return static_cast<std::size_t>(omitted);
 }
@@ -120,7 +124,8 @@ void for_each_row(const Header& header, Visit visit) {
     const bool is_unfinished = rows.find_first_of("\r\n") == std::string_view::npos;
     const Cells cells = take_row(rows, header.separator);
     if (filled_width(cells) == 0 || cells == header.names) continue;
-    if (cells.size() < (is_unfinished ? header.names.size() : width) || filled_width(cells) > width) {
+    if (cells.size() < (is_unfinished ? header.names.size() : width) ||
+        filled_width(cells) > width) {
       refuse("line {} has {} cells for {} columns; it may be half copied", line, cells.size(),
              header.names.size());
     }
@@ -168,12 +173,14 @@ void read_export(std::string_view text, const std::string& profile, Reading& out
   auto columns = list_columns(*header);
   const std::size_t encoders = survey(*header, columns);
   constexpr std::size_t of_the_profile = 4;
-  const std::size_t omitted = keep_most_telling(columns, max_series_per_profile - of_the_profile - encoders);
+  const std::size_t omitted =
+      keep_most_telling(columns, max_series_per_profile - of_the_profile - encoders);
 
   std::size_t number = 0;
   for_each_row(*header, [&](const Cells& cells, std::size_t line) {
     const auto encoder = std::to_string(number++);
-    out.gauge("gpu_shader_encoder_info", {profile, encoder, shortened(cells[header->name_column])}, 1);
+    out.gauge("gpu_shader_encoder_info", {profile, encoder, shortened(cells[header->name_column])},
+              1);
     for (const Column& column : columns) {
       const auto measure = parse_cell(cells[column.position], column.usual_unit, line);
       if (!measure) continue;

@@ -55,13 +55,33 @@ std::string_view without_wide_spaces(std::string_view unit) {
 
 // As the tab-separated export of the same capture states them.
 std::string_view implied_unit(std::string_view column) {
-  constexpr auto percent_endings = std::to_array<std::string_view>(
-      {"execution cost", "occupancy", "limiter", "utilization", "miss rate", "eviction rate", "residency",
-       "manager target", "l1 read accesses", "l1 write accesses", "float instructions",
-       "half instructions", "conditional instructions", "complex instructions", "sampler calls",
-       "texture samples", " pixels stored", "processing", "thread reads", "thread writes",
-       "test fails", "unit active", "vertices reused", "tile intersections", "inefficiency",
-       "primitives clipped", "primitives rendered"});
+  constexpr auto percent_endings = std::to_array<std::string_view>({"execution cost",
+                                                                    "occupancy",
+                                                                    "limiter",
+                                                                    "utilization",
+                                                                    "miss rate",
+                                                                    "eviction rate",
+                                                                    "residency",
+                                                                    "manager target",
+                                                                    "l1 read accesses",
+                                                                    "l1 write accesses",
+                                                                    "float instructions",
+                                                                    "half instructions",
+                                                                    "conditional instructions",
+                                                                    "complex instructions",
+                                                                    "sampler calls",
+                                                                    "texture samples",
+                                                                    " pixels stored",
+                                                                    "processing",
+                                                                    "thread reads",
+                                                                    "thread writes",
+                                                                    "test fails",
+                                                                    "unit active",
+                                                                    "vertices reused",
+                                                                    "tile intersections",
+                                                                    "inefficiency",
+                                                                    "primitives clipped",
+                                                                    "primitives rendered"});
   if (column.ends_with("bandwidth")) return "GiB/s";
   if (contains(column, "bytes")) return "bytes";
   const bool is_percent = column.starts_with("primitives culled") ||

@@ -20,6 +20,7 @@ std::string_view implied_unit(std::string_view column);
 
 // Empty for a cell that holds no figure, or one in a unit that we do not know.
 // Throws std::runtime_error for a number that could be read in two ways.
-std::optional<Measure> parse_cell(std::string_view cell, std::string_view usual_unit, std::size_t line);
+std::optional<Measure> parse_cell(std::string_view cell, std::string_view usual_unit,
+                                  std::size_t line);
 
 }  // namespace gputally::xcode

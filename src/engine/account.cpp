@@ -137,7 +137,8 @@ void Account::post_rises(Member& member, const Statement& statement) {
   entry.watts = series_.last_given("gpu_power_watts");
   entry.limit_watts = series_.last_given("gpu_power_limit_watts");
   books_.add(entry);
-  tenancy_.add_use(entry.busy_seconds.value_or(0), entry.joules.value_or(0), {books_.idle_watts(), entry.limit_watts}, statement.time);
+  tenancy_.add_use(entry.busy_seconds.value_or(0), entry.joules.value_or(0),
+                   {books_.idle_watts(), entry.limit_watts}, statement.time);
   if (const auto watts = books_.idle_watts(); watts && entry.energy_method)
     series_.set(member, {{"gpu_idle_power_watts"}, std::round(*watts * 100) / 100});
 }
@@ -180,9 +181,8 @@ void Account::post_trend(const Statement& statement) {
 }
 
 bool Account::is_gone() const {
-  return std::all_of(members_.begin(), members_.end(), [](const auto& entry) {
-    return entry.second.detached_at.has_value();
-  });
+  return std::all_of(members_.begin(), members_.end(),
+                     [](const auto& entry) { return entry.second.detached_at.has_value(); });
 }
 
 // A GPU that is gone keeps the name that it had.
@@ -209,7 +209,10 @@ void Account::add_status(const Member* leading, Instant now, DeviceView& view) c
   };
   const Identity& is = view.identity;
   view.samples.reserve(8);
-  add("gpu_info", {is.model, is.vendor, is.driver, is.driver_version, is.uuid, is.index, is.kind == Kind::npu ? "npu" : "gpu"}, 1);
+  add("gpu_info",
+      {is.model, is.vendor, is.driver, is.driver_version, is.uuid, is.index,
+       is.kind == Kind::npu ? "npu" : "gpu"},
+      1);
   add("gpu_up", {}, view.status == GpuStatus::down ? 0 : 1);
   add_method("busy", busy_total, &Member::busy_method);
   add_method("energy", energy_total, &Member::energy_method);
@@ -235,7 +238,9 @@ bool Account::describe(Instant now, const std::set<ProbeId>& late, DeviceView& v
       view.status = leading->state == State::suspended ? GpuStatus::asleep : GpuStatus::up;
     view.identity = identity();
     add_status(leading, now, view);
-    tenancy_.show({series_.last_given(busy_total).has_value(), series_.last_given(energy_total).has_value()}, now, view.samples);
+    tenancy_.show(
+        {series_.last_given(busy_total).has_value(), series_.last_given(energy_total).has_value()},
+        now, view.samples);
   }
   const bool is_down = view.status == GpuStatus::down;
   add_missing_info(is_down, view);

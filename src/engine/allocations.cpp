@@ -54,8 +54,12 @@ void Allocations::note_unresolved(const Holding& holding, std::string_view why, 
   const Workload& holder = holding.holder;
   const auto who = holder.pod.empty() ? "job " + holder.slurm_job + holder.batch_job
                                       : holder.pod_namespace + "/" + holder.pod;
-  report.problems.push_back({Quantity::other, "which GPU " + holding.scheduler + " means", Cause::ambiguous,
-                       std::string(why), {}, fmt::format("{} holds {}", who, quote(holding.id))});
+  report.problems.push_back({Quantity::other,
+                             "which GPU " + holding.scheduler + " means",
+                             Cause::ambiguous,
+                             std::string(why),
+                             {},
+                             fmt::format("{} holds {}", who, quote(holding.id))});
 }
 
 void Allocations::assign(Accounts& accounts, Tenancy::Limits limits, Instant now, Plan& plan) {
@@ -72,7 +76,8 @@ void Allocations::assign(Accounts& accounts, Tenancy::Limits limits, Instant now
       if (holding.device.empty()) {
         note_unresolved(holding, holding.doubt, report);
       } else if (holding.is_by_position && directory.has_slices) {
-        note_unresolved(holding, "slices make the numbering of this machine's GPUs uncertain", report);
+        note_unresolved(holding, "slices make the numbering of this machine's GPUs uncertain",
+                        report);
       } else if (place == directory.places.end() || place->second.gpu.empty()) {
         note_unresolved(holding, "no single GPU or slice that can be seen has the id", report);
       } else {
@@ -86,7 +91,8 @@ void Allocations::assign(Accounts& accounts, Tenancy::Limits limits, Instant now
   std::vector<Missing> problems;
   for (auto& [source, report] : reports_) {
     const auto is_slurms = [](const Holding& holding) { return holding.scheduler == "slurm"; };
-    if (stray && std::any_of(report.holdings.begin(), report.holdings.end(), is_slurms)) report.problems.push_back(*stray);
+    if (stray && std::any_of(report.holdings.begin(), report.holdings.end(), is_slurms))
+      report.problems.push_back(*stray);
     problems.insert(problems.end(), report.problems.begin(), report.problems.end());
   }
   if (problems.empty()) {
@@ -98,13 +104,14 @@ void Allocations::assign(Accounts& accounts, Tenancy::Limits limits, Instant now
 }
 
 // A job at work on a GPU that it does not hold is the sign of a wrong order.
-std::optional<Missing> Allocations::find_strays(const Accounts& accounts,
-                              const std::map<std::string, Tenancy::Holdings>& by_gpu, Instant now) {
+std::optional<Missing> Allocations::find_strays(
+    const Accounts& accounts, const std::map<std::string, Tenancy::Holdings>& by_gpu, Instant now) {
   std::map<std::string, std::set<std::string>> gpus_of_jobs;
   for (const auto& [gpu, lots] : by_gpu) {
     for (const auto& [partition, holdings] : lots) {
       for (const Holding& holding : holdings) {
-        const auto& job = holding.cgroup_job.empty() ? holding.holder.slurm_job : holding.cgroup_job;
+        const auto& job =
+            holding.cgroup_job.empty() ? holding.holder.slurm_job : holding.cgroup_job;
         if (!job.empty()) gpus_of_jobs[job].insert(gpu);
       }
     }
@@ -117,9 +124,12 @@ std::optional<Missing> Allocations::find_strays(const Accounts& accounts,
     for (const auto& [group, seconds] : use->seconds) {
       const auto held = group ? gpus_of_jobs.find(group->slurm_job) : gpus_of_jobs.end();
       if (held == gpus_of_jobs.end() || held->second.contains(gpu)) continue;
-      example = {Quantity::other, "the order of Slurm's GPUs", Cause::ambiguous,
+      example = {Quantity::other,
+                 "the order of Slurm's GPUs",
+                 Cause::ambiguous,
                  "a job works on a GPU that it does not seem to hold",
-                 "if jobs are kept to their own GPUs, set --slurm.gpu-order", fmt::format("job {} on {}", held->first, gpu)};
+                 "if jobs are kept to their own GPUs, set --slurm.gpu-order",
+                 fmt::format("job {} on {}", held->first, gpu)};
       strays.insert(held->first);
     }
   }
@@ -138,7 +148,8 @@ void Allocations::describe(View& view) const {
     host.samples.push_back({series_key("gputally_unresolved_allocations", {scheduler}),
                             count == unresolved_.end() ? 0 : count->second});
   }
-  if (schedulers_.contains("slurm")) host.samples.push_back({{"gputally_stray_slurm_jobs"}, strays_});
+  if (schedulers_.contains("slurm"))
+    host.samples.push_back({{"gputally_stray_slurm_jobs"}, strays_});
 }
 
 }  // namespace gputally

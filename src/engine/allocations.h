@@ -24,8 +24,9 @@ class Allocations {
   };
 
   void note_unresolved(const Holding& holding, std::string_view why, Report& report);
-  std::optional<Missing> find_strays(const Accounts& accounts, const std::map<std::string, Tenancy::Holdings>& by_gpu,
-                   Instant now);
+  std::optional<Missing> find_strays(const Accounts& accounts,
+                                     const std::map<std::string, Tenancy::Holdings>& by_gpu,
+                                     Instant now);
 
   std::map<SourceId, Report> reports_;
   std::map<std::string, double> unresolved_;  // by scheduler

@@ -204,7 +204,8 @@ void Books::divide(const ClientWindow& window, const Figures& figures, Settlemen
 // Readings that are a little out of step make a busy GPU seem idle for moments, which others undo.
 void Books::add_idle_energy(double joules, const Figures& figures, Settlement& out) {
   constexpr double most_skew = 0.5;
-  idle_seconds_ = std::clamp(idle_seconds_ + figures.metered_seconds - figures.busy_seconds, -most_skew, figures.metered_seconds + most_skew);
+  idle_seconds_ = std::clamp(idle_seconds_ + figures.metered_seconds - figures.busy_seconds,
+                             -most_skew, figures.metered_seconds + most_skew);
   const double watts = idle_watts().value_or(0);
   const double idle = std::clamp(watts * idle_seconds_, 0.0, joules);
   if (idle > 0) {

@@ -81,7 +81,7 @@ class Books {
   IdlePower idle_power_;
   Shortfall shortfall_;
   Remainder remainder_;
-  double idle_seconds_ = 0;  // by the GPU's own figure, and not yet charged
+  double idle_seconds_ = 0;       // by the GPU's own figure, and not yet charged
   double overdrawn_seconds_ = 0;  // counted by clients before the GPU's figure showed them
 
   std::map<Group, double> use_;

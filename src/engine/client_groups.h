@@ -19,10 +19,10 @@ class ClientGroups {
   using Amounts = std::map<std::string, double>;
 
   struct Use {
-    Amounts rises;   // by engine, not yet reported; an engine once seen stays
+    Amounts rises;                       // by engine, not yet reported; an engine once seen stays
     std::map<SeriesKey, double> memory;  // in this reading
     std::set<SeriesKey> memory_series;   // ever
-    std::string engine;  // its main one
+    std::string engine;                  // its main one
     double last_share = 0;
     // In the previous reading, in this one, and in both.
     unsigned clients_before = 0;

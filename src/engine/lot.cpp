@@ -48,7 +48,8 @@ void Lot::hold(const std::vector<Holding>& holdings, Instant now, Instant born_a
     if (bill.born_at == Instant{}) bill.born_at = born_at;
     tenants.push_back({holding, group, &bill});
   }
-  if (tenants.size() < 2) share_equally(std::exchange(unbilled_joules_, 0) + std::exchange(loose_joules_, 0));
+  if (tenants.size() < 2)
+    share_equally(std::exchange(unbilled_joules_, 0) + std::exchange(loose_joules_, 0));
   tenants_ = std::move(tenants);
   bills_.expire(now, now, scrape_interval, let_go);
 
@@ -62,7 +63,8 @@ void Lot::share_loose_energy(Instant now) {
   double worked = 0;
   for (const Tenant& tenant : tenants_) worked += tenant.bill->recent_seconds;
   if (worked > 0.1 && !is_blind()) {
-    for (const Tenant& tenant : tenants_) tenant.bill->joules += loose_joules_ * tenant.bill->recent_seconds / worked;
+    for (const Tenant& tenant : tenants_)
+      tenant.bill->joules += loose_joules_ * tenant.bill->recent_seconds / worked;
   } else if (Seconds(now - loose_since_).count() > recent_seconds) {
     share_equally(loose_joules_);
   } else if (loose_joules_ > 0) {

@@ -30,7 +30,8 @@ std::map<std::string, double> SliceEnergy::divide(double joules, Power power, In
   std::map<std::string, double> shares;
   for (auto& [partition, slice] : slices) {
     const double its_work = size_of(slice) * std::exchange(slice.busy_seconds, 0);
-    shares[partition] = idle * size_of(slice) / size + (work > 0 ? (all - idle) * its_work / work : 0);
+    shares[partition] =
+        idle * size_of(slice) / size + (work > 0 ? (all - idle) * its_work / work : 0);
   }
   return shares;
 }

@@ -1,5 +1,5 @@
-// Divides a GPU's energy among its slices, which have no meters: idle power by size, and the rest by
-// size times busy time.
+// Divides a GPU's energy among its slices, which have no meters: idle power by size, and the rest
+// by size times busy time.
 #pragma once
 
 #include <map>

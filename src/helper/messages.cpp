@@ -31,11 +31,12 @@ constexpr State last_of(State /*any*/) { return State::lost; }
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-GPUTALLY_FIELDS(Workload, process, container_id, pod_namespace, pod, pod_uid, container, systemd_unit, slurm_job, batch_job,
-                pid, user)
+GPUTALLY_FIELDS(Workload, process, container_id, pod_namespace, pod, pod_uid, container,
+                systemd_unit, slurm_job, batch_job, pid, user)
 GPUTALLY_FIELDS(Identity, gpu, model, vendor, driver, driver_version, uuid, index, kind, nodes)
 GPUTALLY_FIELDS(SliceName, partition, name)
-GPUTALLY_FIELDS(Holding, scheduler, id, device, doubt, is_by_position, holder, cgroup_job, account, slurm_partition, batch_queue, user)
+GPUTALLY_FIELDS(Holding, scheduler, id, device, doubt, is_by_position, holder, cgroup_job, account,
+                slurm_partition, batch_queue, user)
 GPUTALLY_FIELDS(Missing, quantity, what, cause, detail, cure, example)
 GPUTALLY_FIELDS(CounterRule, per_unit, drop, bits, reference, reference_per_second, epoch, part,
                 from_samples)
@@ -46,8 +47,8 @@ GPUTALLY_FIELDS(EngineCounter, engine, raw, clock, capacity, fall)
 GPUTALLY_FIELDS(Client, id, group, pid, predates_exporter, counters_cover_all_work, counters,
                 busy_seconds, shares, keeps_gpu_awake, memory_bytes, partition_bytes)
 GPUTALLY_FIELDS(Reading, time, elapsed, attention, gauges, counters, levels, counts, happenings,
-                absences, sentinels, clients, identity, slice_names, holdings, lost, spot_utilization, has_brief_gauges,
-                is_settled, least_watts, sensors_fail_together)
+                absences, sentinels, clients, identity, slice_names, holdings, lost,
+                spot_utilization, has_brief_gauges, is_settled, least_watts, sensors_fail_together)
 GPUTALLY_FIELDS(Discovery, devices, fault, gauges, is_spent)
 GPUTALLY_FIELDS(ProbeId, source, lane, gpu)
 GPUTALLY_FIELDS(DiscoverCall, skipped_steps)

@@ -1,5 +1,4 @@
 #include "host/procstat.h"
-
 #include "host/text.h"
 
 namespace gputally {
@@ -13,7 +12,8 @@ std::optional<ProcessStat> read_stat(const Path& procfs, Pid pid) {
   const auto fields = split(std::string_view(text).substr(close + 1), " ");
   // They are numbered as in proc(5), where the one after the name is the third.
   const auto field = [&](std::size_t number) {
-    return number - 3 < fields.size() ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0) : 0;
+    return number - 3 < fields.size() ? parse_integer<std::uint64_t>(fields[number - 3]).value_or(0)
+                                      : 0;
   };
   return ProcessStat{text.substr(open + 1, close - open - 1), static_cast<Pid>(field(4)),
                      static_cast<unsigned>(field(9)), field(22), field(28)};

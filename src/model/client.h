@@ -43,7 +43,7 @@ struct Client {
   // or nothing if it has none. They serve to divide the GPU's own busy time.
   std::map<std::string, std::optional<double>> shares;
   bool keeps_gpu_awake = false;
-  std::map<std::string, double> memory_bytes;  // by pool
+  std::map<std::string, double> memory_bytes;     // by pool
   std::map<std::string, double> partition_bytes;  // the same memory, by the slice that it is in
 };
 

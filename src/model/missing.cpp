@@ -35,8 +35,8 @@ Cause cause_of(std::error_code error) {
 }
 
 std::string Missing::sentence() const {
-  return "cannot read " + what + " (" + std::string(cause_name(cause)) + "): " + detail_with_example() +
-         (cure.empty() ? "" : "; " + cure);
+  return "cannot read " + what + " (" + std::string(cause_name(cause)) +
+         "): " + detail_with_example() + (cure.empty() ? "" : "; " + cure);
 }
 
 }  // namespace gputally

@@ -45,13 +45,15 @@ struct Missing {
   Quantity quantity = Quantity::other;
   std::string what;  // a file or a call, in a few words
   Cause cause = Cause::failed;
-  std::string detail;  // the system's words
-  std::string cure;    // where the cause alone does not tell it
+  std::string detail;   // the system's words
+  std::string cure;     // where the cause alone does not tell it
   std::string example;  // it may name a pod or a job, so a report for others leaves it out
 
   // Whether a call did not come back, as against one that answered with an error.
   bool is_unanswered() const { return cause == Cause::overdue || cause == Cause::crashed; }
-  std::string detail_with_example() const { return example.empty() ? detail : detail + " (" + example + ")"; }
+  std::string detail_with_example() const {
+    return example.empty() ? detail : detail + " (" + example + ")";
+  }
   std::string sentence() const;
   bool operator==(const Missing&) const = default;
 };

@@ -58,8 +58,10 @@ std::string_view lxc_name_in(std::string_view parent, std::string_view component
 
 // "<task>-<number>" under the task.
 bool is_ecs_container(std::string_view parent, std::string_view component) {
-  return component.size() > 33 && component[32] == '-' && contains(parent, component.substr(0, 32)) &&
-         is_made_of(component.substr(0, 32), hex_digits) && is_made_of(component.substr(33), digits);
+  return component.size() > 33 && component[32] == '-' &&
+         contains(parent, component.substr(0, 32)) &&
+         is_made_of(component.substr(0, 32), hex_digits) &&
+         is_made_of(component.substr(33), digits);
 }
 
 // "<allocation>.<task>.scope"
@@ -69,7 +71,8 @@ bool is_nomad_task(std::string_view line, std::string_view component) {
 }
 
 // PBS's "jobid/<job>", and LSF's "lsf/<cluster>/job.<job>.<more>".
-std::string_view batch_job_in(std::string_view line, std::string_view parent, std::string_view component) {
+std::string_view batch_job_in(std::string_view line, std::string_view parent,
+                              std::string_view component) {
   if (parent == "jobid" && is_made_of(component.substr(0, 1), digits)) return component;
   if (!contains(line, "/lsf/") || !component.starts_with("job.")) return {};
   component.remove_prefix(4);
@@ -78,7 +81,9 @@ std::string_view batch_job_in(std::string_view line, std::string_view parent, st
 
 // Units that are named anew at each start would each make a series.
 std::string service_in(std::string_view component) {
-  if (!component.ends_with(".service") || component.starts_with("user@") || component.starts_with("run-")) return {};
+  if (!component.ends_with(".service") || component.starts_with("user@") ||
+      component.starts_with("run-"))
+    return {};
   const auto instance = component.find('@');
   if (component.starts_with("app-") && instance != std::string_view::npos)
     return std::string(component.substr(0, instance)) + "@.service";
@@ -104,7 +109,8 @@ Workload parse_line(std::string_view line) {
     const auto job = slurm_job_in(parent, part, i + 1 < parts.size() ? parts[i + 1] : "");
     if (!job.empty()) is.slurm_job = job;
     if (const auto other = batch_job_in(line, parent, part); !other.empty()) is.batch_job = other;
-    if (auto unit = service_in(part); !unit.empty() && is.container_id.empty() && is.container.empty())
+    if (auto unit = service_in(part);
+        !unit.empty() && is.container_id.empty() && is.container.empty())
       is.systemd_unit = std::move(unit);
   }
   return is;
@@ -112,13 +118,16 @@ Workload parse_line(std::string_view line) {
 
 }  // namespace
 
-bool is_container_id(std::string_view text) { return text.size() == 64 && is_made_of(text, hex_digits); }
+bool is_container_id(std::string_view text) {
+  return text.size() == 64 && is_made_of(text, hex_digits);
+}
 
 Workload parse_cgroup(std::string_view text) {
   Workload all;
   for (const auto line : split(text, "\n")) {
     Workload one = parse_line(line);
-    for (const auto field : {&Workload::container, &Workload::systemd_unit, &Workload::slurm_job, &Workload::batch_job}) {
+    for (const auto field : {&Workload::container, &Workload::systemd_unit, &Workload::slurm_job,
+                             &Workload::batch_job}) {
       if ((all.*field).empty()) all.*field = std::move(one.*field);
     }
     if (all.pod_uid.empty() && (all.container_id.empty() || !one.pod_uid.empty())) {
@@ -127,7 +136,8 @@ Workload parse_cgroup(std::string_view text) {
     }
   }
   // The service around a pod or a job is only its scheduler's.
-  if (!all.pod_uid.empty() || !all.slurm_job.empty() || !all.batch_job.empty()) all.systemd_unit.clear();
+  if (!all.pod_uid.empty() || !all.slurm_job.empty() || !all.batch_job.empty())
+    all.systemd_unit.clear();
   return all;
 }
 

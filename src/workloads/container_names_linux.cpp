@@ -32,13 +32,15 @@ std::string ContainerNames::podman_name(const std::string& id, Pid member) const
 std::string ContainerNames::find(const std::string& id, Pid member, Instant now) {
   constexpr Seconds period{60};  // a container can be renamed
   std::unique_lock lock(mutex_);
-  if (const auto known = by_id_.find(id); known != by_id_.end() && now - known->second.read_at < period)
+  if (const auto known = by_id_.find(id);
+      known != by_id_.end() && now - known->second.read_at < period)
     return known->second.name;
   lock.unlock();
   std::string name = docker_name_ ? docker_name_(id) : "";
   if (name.empty()) name = podman_name(id, member);
   lock.lock();
-  std::erase_if(by_id_, [&](const auto& entry) { return now - entry.second.read_at > 10 * period; });
+  std::erase_if(by_id_,
+                [&](const auto& entry) { return now - entry.second.read_at > 10 * period; });
   Entry& entry = by_id_[id];
   entry.read_at = now;
   if (!name.empty()) entry.name = std::move(name);

@@ -37,7 +37,10 @@ std::string user_name(unsigned uid);
 class ProcessNamer {
  public:
   ProcessNamer(const Roots& roots, const WorkloadSettings& settings)
-      : procfs_(roots.procfs), settings_(settings), pod_names_(roots.logs), container_names_(roots.procfs, settings.docker_name) {}
+      : procfs_(roots.procfs),
+        settings_(settings),
+        pod_names_(roots.logs),
+        container_names_(roots.procfs, settings.docker_name) {}
 
   // Empty for a process that is hidden, gone, or too far gone to say where it ran. Any other
   // failure loses only its own field.

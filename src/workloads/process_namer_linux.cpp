@@ -35,7 +35,8 @@ std::string ProcessNamer::remembered_user_name(unsigned uid) {
 
 std::string ProcessNamer::whole_name(Pid pid, const std::string& short_name) const {
   std::error_code unreadable;
-  const auto executable = std::filesystem::read_symlink(procfs_ / to_string(pid) / "exe", unreadable);
+  const auto executable =
+      std::filesystem::read_symlink(procfs_ / to_string(pid) / "exe", unreadable);
   return program_name(short_name, read_arguments(procfs_, pid), executable.native());
 }
 
@@ -47,7 +48,8 @@ std::optional<Description> ProcessNamer::describe(Pid pid, Instant now) {
   const auto stat = read_stat(procfs_, pid).value_or(ProcessStat{});
   if (has_lost_its_cgroup(stat, cgroup)) return std::nullopt;
 
-  Description process{parse_cgroup(cgroup), stat.start_time, (stat.flags & pf_fork_no_exec) + stat.stack_start};
+  Description process{parse_cgroup(cgroup), stat.start_time,
+                      (stat.flags & pf_fork_no_exec) + stat.stack_start};
   Workload& workload = process.workload;
   workload.process = stat.short_name.empty() ? read_text(folder / "comm") : stat.short_name;
   if (workload.process.empty() && stat.start_time == 0) return std::nullopt;

@@ -71,6 +71,8 @@ std::optional<Description> ProcessNamer::describe(Pid pid, Instant /*now*/) {
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): on Linux it needs procfs
-std::string ProcessNamer::whole_name(Pid /*pid*/, const std::string& short_name) const { return short_name; }
+std::string ProcessNamer::whole_name(Pid /*pid*/, const std::string& short_name) const {
+  return short_name;
+}
 
 }  // namespace gputally

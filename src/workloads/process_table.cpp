@@ -15,7 +15,8 @@ constexpr Seconds name_memory{30};
 void ProcessTable::keep_title(Pid pid, Description& process, Instant now) {
   std::unique_lock lock(names_mutex_);
   const auto known = titles_.find(pid);
-  if (known == titles_.end() || known->second.start_time != process.start_time || known->second.image != process.image) {
+  if (known == titles_.end() || known->second.start_time != process.start_time ||
+      known->second.image != process.image) {
     lock.unlock();
     auto name = namer_.whole_name(pid, process.workload.process);
     lock.lock();

@@ -19,7 +19,8 @@ std::string_view first_word(std::string_view title) {
   title = file_name(title.substr(0, bracket));
   title = title.substr(0, title.find_first_of(",;?@"));
   // One colon begins a detail, as in "worker:token". Two are part of a name, as in "ray::IDLE".
-  for (auto colon = title.find(':'); colon != std::string_view::npos; colon = title.find(':', colon + 2)) {
+  for (auto colon = title.find(':'); colon != std::string_view::npos;
+       colon = title.find(':', colon + 2)) {
     if (!title.substr(colon).starts_with("::")) return title.substr(0, colon);
   }
   return title;
@@ -45,9 +46,9 @@ std::string_view choose_name(std::string_view short_name, const std::vector<std:
   // These paths may have spaces.
   if (title.ends_with(".exe") && title.substr(1).starts_with(":\\") && is_same(file_name(title)))
     return file_name(title);
-  if (!executable.empty() && title.starts_with(executable))
-    return file_name(executable);
-  if (title.starts_with('/') && title.ends_with("/" + std::string(short_name))) return first_word(short_name);
+  if (!executable.empty() && title.starts_with(executable)) return file_name(executable);
+  if (title.starts_with('/') && title.ends_with("/" + std::string(short_name)))
+    return first_word(short_name);
   return first_word(title).empty() ? file_name(executable) : first_word(title);
 }
 

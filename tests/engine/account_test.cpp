@@ -154,10 +154,12 @@ TEST_CASE_METHOD(TwoSources, "a vanished GPU is down for 15 minutes, and can ret
 TEST_CASE("a group's peak memory outlasts the moment by a minute") {
   VirtualRuntime runtime;
   double bytes = 900;
-  runtime.add(scripted_device("g", {.read = [&](Depth, Reading& out) {
-    out.clients = {{.id = "1", .group = Group({.process = "a"}), .memory_bytes = {{"vram", bytes}}},
-                   {.id = "2", .group = Group({.process = "a"}), .memory_bytes = {{"vram", 100}}}};
-  }}));
+  runtime.add(scripted_device(
+      "g", {.read = [&](Depth, Reading& out) {
+        out.clients = {
+            {.id = "1", .group = Group({.process = "a"}), .memory_bytes = {{"vram", bytes}}},
+            {.id = "2", .group = Group({.process = "a"}), .memory_bytes = {{"vram", 100}}}};
+      }}));
   runtime.tick(2);
   bytes = 50;
   runtime.tick(40);

@@ -9,7 +9,8 @@ namespace {
 struct Cluster : VirtualRuntime {
   Cluster() : VirtualRuntime(in_step(4)) {
     add(scripted_device("g", {.read = [this](Depth, Reading& out) { read(out); }}));
-    add(scripted_device("", {.read = [this](Depth, Reading& out) { out.holdings = holdings; }}), "scheduler");
+    add(scripted_device("", {.read = [this](Depth, Reading& out) { out.holdings = holdings; }}),
+        "scheduler");
     tick(30);
   }
 
@@ -28,17 +29,21 @@ struct Cluster : VirtualRuntime {
       out.level("gpu_partition_busy_seconds_total", {partition}, slice.second);
     }
     if (!worker.empty())
-      out.clients = {{.id = "1", .group = Group({.pod = worker}), .busy_seconds = {{"compute", load * span}}}};
+      out.clients = {
+          {.id = "1", .group = Group({.pod = worker}), .busy_seconds = {{"compute", load * span}}}};
   }
 
   void give(const std::map<std::string, std::string>& devices_of_pods) {
     holdings.emplace();
     for (const auto& [pod, device] : devices_of_pods)
-      holdings->push_back({.scheduler = "test", .id = device, .device = device, .holder = {.pod = pod}});
+      holdings->push_back(
+          {.scheduler = "test", .id = device, .device = device, .holder = {.pod = pod}});
   }
 
-  static std::string key(const std::string& family, const std::string& pod, const std::string& partition = "") {
-    return family + "{" + (partition.empty() ? "" : "partition=\"" + partition + "\",") + "workload_pod=\"" + pod + "\"}";
+  static std::string key(const std::string& family, const std::string& pod,
+                         const std::string& partition = "") {
+    return family + "{" + (partition.empty() ? "" : "partition=\"" + partition + "\",") +
+           "workload_pod=\"" + pod + "\"}";
   }
   double held(const std::string& pod) { return scrape()[key("gpu_allocated_seconds_total", pod)]; }
   double busy(const std::string& pod, const std::string& partition = "") {
@@ -58,7 +63,8 @@ struct Cluster : VirtualRuntime {
 
 }  // namespace
 
-TEST_CASE_METHOD(Cluster, "a sole holder gets all, with no process in sight, until the next one does") {
+TEST_CASE_METHOD(Cluster,
+                 "a sole holder gets all, with no process in sight, until the next one does") {
   load = 0.5;
   give({{"a", "g"}});
   tick(300);
@@ -122,7 +128,8 @@ TEST_CASE_METHOD(Cluster, "a GPU that is down is still held, and a silent schedu
   CHECK(scrape().count("gpu_allocation_info") == 0);
 }
 
-TEST_CASE_METHOD(Cluster, "holders past the cap lose no time, and a new bill is born after the last view") {
+TEST_CASE_METHOD(Cluster,
+                 "holders past the cap lose no time, and a new bill is born after the last view") {
   const Instant viewed = view().time;
   for (int pod = 0; pod < 30; ++pod) {
     give({{std::to_string(pod), "g"}});

@@ -141,7 +141,8 @@ void fuzz_helper_message(std::string_view bytes) {
 
 void fuzz_pod_resources(std::string_view bytes) {
   try {
-    for (const Holding& holding : kubelet::parse_pod_resources(bytes)) require(holding.holder.pod.size() <= 253);
+    for (const Holding& holding : kubelet::parse_pod_resources(bytes))
+      require(holding.holder.pod.size() <= 253);
   } catch (const std::runtime_error&) {
     return;
   }
@@ -154,7 +155,8 @@ void fuzz_gres(std::string_view text) {
 
 void fuzz_names(std::string_view text) {
   require(docker::name_in(text).size() <= 255);
-  const auto name = program_name(text.substr(0, 15), {std::string(text), std::string(text.substr(text.size() / 2))}, "");
+  const auto name = program_name(
+      text.substr(0, 15), {std::string(text), std::string(text.substr(text.size() / 2))}, "");
   require(name.size() <= 128);
 }
 

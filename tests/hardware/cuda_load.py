@@ -70,7 +70,7 @@ class Load:
 
 
 def main(library, address, name, busy, period, turns):
-    ctypes.CDLL(None).prctl(15, name.encode())  # PR_SET_NAME, which gives the `process` label
+    ctypes.CDLL(None).prctl(15, name.encode())  # PR_SET_NAME; with the first argument, it gives the `process` label
     load = Load(library, address)
     for turn in range(int(turns)):
         time.sleep((float(period) - float(busy)) * (turn > 0))

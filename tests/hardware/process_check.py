@@ -19,8 +19,8 @@ LOADS = {"bursts": [("bursts", 0.15, 0.5)], "sparse": [("sparse", 1, 15)], "shor
 
 def run_program(options, address, name, busy, period):
     def one_process(turns):
-        command = [sys.executable, "-B", Path(__file__).with_name("cuda_load.py"), options.cuda, address, name, busy, period or busy, turns]
-        return [json.loads(line) for line in subprocess.check_output(list(map(str, command))).splitlines()]
+        command = [name, "-B", Path(__file__).with_name("cuda_load.py"), options.cuda, address, name, busy, period or busy, turns]
+        return [json.loads(line) for line in subprocess.check_output(list(map(str, command)), executable=sys.executable).splitlines()]
 
     if period:
         return one_process(int(options.load_seconds / period) + 1)

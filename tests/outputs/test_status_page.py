@@ -54,10 +54,10 @@ class StatusPage(TestCase):
         card = Card(self.folder / "sys", 0)
         card.set({"product_name": HOSTILE})
         fdinfo = f"drm-driver:\tamdgpu\ndrm-pdev:\t{card.address}\ndrm-client-id:\t1\ndrm-memory-vram:\t2048 KiB"
-        add_process(self.folder / "proc", 7, HOSTILE, files={3: ("/dev/dri/card0", fdinfo)})
+        add_process(self.folder / "proc", 7, "<img>&amp", files={3: ("/dev/dri/card0", fdinfo)})
         with Exporter(f"--path.sysfs={self.folder}/sys", f"--path.procfs={self.folder}/proc", "--sample.interval=100ms") as exporter:
             self.show(exporter)
-            eventually(lambda: self.browser.each("bdi") == [HOSTILE, HOSTILE])
+            eventually(lambda: self.browser.each("bdi") == [HOSTILE, "<img>&amp"])
             self.assertEqual(self.browser.each("img"), [])
             self.assertEqual(self.browser.each("figcaption b"), ["3\xa0%", "36\xa0W", "637\xa0MiB of 16.0\xa0GiB"])
             card.hang("gpu_busy_percent")

@@ -281,7 +281,8 @@ void add_groups(std::vector<Case>& cases) {
                        [](const Outcome& outcome) { return outcome.most_groups; }, 1, 1)}});
 }
 
-Figure of_holders(const std::string& name, std::map<std::string, Outcome::Pair> Outcome::*bills, Amount amount, double error) {
+Figure of_holders(const std::string& name, std::map<std::string, Outcome::Pair> Outcome::*bills,
+                  Amount amount, double error) {
   const auto measure = [=](const Outcome& outcome) {
     Values shares;
     for (const auto& [pod, bill] : outcome.*bills) {
@@ -294,30 +295,42 @@ Figure of_holders(const std::string& name, std::map<std::string, Outcome::Pair> 
 
 void add_holders(std::vector<Case>& cases) {
   const auto within = [](double error) {
-    return std::vector{of_holders("Time held", &Outcome::held, busy_time, 0.01), of_holders("Holder's time", &Outcome::holders, busy_time, error),
+    return std::vector{of_holders("Time held", &Outcome::held, busy_time, 0.01),
+                       of_holders("Holder's time", &Outcome::holders, busy_time, error),
                        of_holders("Holder's energy", &Outcome::holders, energy, error)};
   };
   const auto held_by = [](Scenes scenes, const decltype(Scene::holders)& holders) {
     for (Scene& scene : scenes) scene.holders = holders;
     return scenes;
   };
-  cases.push_back({"Two pods hold a GPU in turn, and no process can be seen",
-                   [=](Loads& loads) {
-                     return held_by(on_each({Amd{}, Intel{}, Nvidia{}},
-                                            {hidden(Loads::one_job("job-a", loads.between(30, 40), 0.1, 250)),
-                                             hidden(Loads::one_job("job-b", loads.between(340, 350), 0.1, 250))}),
-                                    {{"job-a", {20, 325}}, {"job-b", {325, 630}}});
-                   },
-                   within(0.01)});
-  const auto shared = [=](Loads& loads, double second_start, std::initializer_list<std::variant<Amd, Intel, Nvidia>> gpus) {
-    return held_by(on_each(gpus, {Loads::one_job("job-a", loads.between(40, 50), 0.1, 140),
-                                  Loads::one_job("job-b", second_start + loads.between(0, 10), 0.1, 140), Loads::idle("idle")}),
-                   {{"job-a", {20, 630}}, {"job-b", {20, 630}}, {"idle", {20, 630}}});
+  cases.push_back(
+      {"Two pods hold a GPU in turn, and no process can be seen",
+       [=](Loads& loads) {
+         return held_by(
+             on_each({Amd{}, Intel{}, Nvidia{}},
+                     {hidden(Loads::one_job("job-a", loads.between(30, 40), 0.1, 250)),
+                      hidden(Loads::one_job("job-b", loads.between(340, 350), 0.1, 250))}),
+             {{"job-a", {20, 325}}, {"job-b", {325, 630}}});
+       },
+       within(0.01)});
+  const auto shared = [=](Loads& loads, double second_start,
+                          std::initializer_list<std::variant<Amd, Intel, Nvidia>> gpus) {
+    return held_by(
+        on_each(gpus, {Loads::one_job("job-a", loads.between(40, 50), 0.1, 140),
+                       Loads::one_job("job-b", second_start + loads.between(0, 10), 0.1, 140),
+                       Loads::idle("idle")}),
+        {{"job-a", {20, 630}}, {"job-b", {20, 630}}, {"idle", {20, 630}}});
   };
   cases.push_back({"Three pods share a GPU: two work in turn, and one never does",
-                   [=](Loads& loads) { return shared(loads, 300, {Amd{}, Intel{}, Nvidia{}}); }, within(0.01)});
+                   [=](Loads& loads) {
+                     return shared(loads, 300, {Amd{}, Intel{}, Nvidia{}});
+                   },
+                   within(0.01)});
   cases.push_back({"Three pods share a GPU, and two work partly at once, on amdgpu and i915",
-                   [=](Loads& loads) { return shared(loads, 100, {Amd{}, Intel{}}); }, within(0.01)});
+                   [=](Loads& loads) {
+                     return shared(loads, 100, {Amd{}, Intel{}});
+                   },
+                   within(0.01)});
   // Each of the driver's samples names only one of them.
   cases.push_back({"Three pods share a GPU, and two work partly at once, under NVML",
                    [=](Loads& loads) { return shared(loads, 100, {Nvidia{}}); }, within(0.05)});
@@ -352,7 +365,8 @@ void add_mixes(std::vector<Case>& cases) {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto add : {add_sampling, add_short_processes, add_uncounted, add_groups, add_holders, add_mixes})
+  for (const auto add :
+       {add_sampling, add_short_processes, add_uncounted, add_groups, add_holders, add_mixes})
     add(cases);
   return cases;
 }

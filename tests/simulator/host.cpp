@@ -49,9 +49,11 @@ void Host::start(std::size_t program) {
                        pid_of(program), one.pod,
                        one.renames_itself ? fmt::format(" {:.0f}", now) : "", 100 * one.life.from);
   });
-  const auto uid = fmt::format("00000000-0000-4000-8000-{:012x}", std::hash<std::string>{}(one.pod) >> 16U);
+  const auto uid =
+      fmt::format("00000000-0000-4000-8000-{:012x}", std::hash<std::string>{}(one.pod) >> 16U);
   tree.write(fmt::format("log/pods/team_{}_{}", one.pod, uid), "");
-  tree.write(folder_of(program) / "cgroup", fmt::format("0::/kubepods/pod{}/{:064x}\n", uid, std::hash<std::string>{}(one.pod)));
+  tree.write(folder_of(program) / "cgroup",
+             fmt::format("0::/kubepods/pod{}/{:064x}\n", uid, std::hash<std::string>{}(one.pod)));
   tree.link(folder_of(program) / "fd/0", "/dev/null");
 }
 

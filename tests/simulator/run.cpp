@@ -49,9 +49,12 @@ class Scraper {
       outcome_.unattributed.seconds += rise;
     if (metric == Metric("gpu_unattributed_energy_joules_total"))
       outcome_.unattributed.joules += rise;
-    if (metric == Metric("gpu_allocated_seconds_total")) outcome_.held[sample.key.labels.group->pod].exported.seconds += rise;
-    if (metric == Metric("gpu_allocation_busy_seconds_total")) outcome_.holders[sample.key.labels.group->pod].exported.seconds += rise;
-    if (metric == Metric("gpu_allocation_energy_joules_total")) outcome_.holders[sample.key.labels.group->pod].exported.joules += rise;
+    if (metric == Metric("gpu_allocated_seconds_total"))
+      outcome_.held[sample.key.labels.group->pod].exported.seconds += rise;
+    if (metric == Metric("gpu_allocation_busy_seconds_total"))
+      outcome_.holders[sample.key.labels.group->pod].exported.seconds += rise;
+    if (metric == Metric("gpu_allocation_energy_joules_total"))
+      outcome_.holders[sample.key.labels.group->pod].exported.joules += rise;
     if (metric == group_energy)
       outcome_.pods[sample.key.labels.group->process].exported.joules += rise;
     if (metric != group_busy) return;
@@ -92,7 +95,8 @@ SourceRecipe scheduler_for(const Scene& scene, const Host& host, const std::stri
   const auto read = [&](Depth, Reading& out) {
     out.holdings.emplace();
     for (const auto& [pod, span] : scene.holders) {
-      if (span.holds(host.now)) out.holdings->push_back({.device = gpu, .holder = {.pod_namespace = "team", .pod = pod}});
+      if (span.holds(host.now))
+        out.holdings->push_back({.device = gpu, .holder = {.pod_namespace = "team", .pod = pod}});
     }
   };
   Device device = test::scripted_device("", {.read = read});
@@ -106,7 +110,8 @@ void add_true_bills(const Scene& scene, const Truth& truth, Outcome& outcome) {
   for (int i = 0; i * step < run_seconds; ++i) {
     const Span span{i * step, (i + 1) * step};
     const auto holds = [&](const auto& holder) { return holder.second.holds(span.from); };
-    const auto count = static_cast<double>(std::count_if(scene.holders.begin(), scene.holders.end(), holds));
+    const auto count =
+        static_cast<double>(std::count_if(scene.holders.begin(), scene.holders.end(), holds));
     for (const auto& [pod, when] : scene.holders) {
       if (!when.holds(span.from)) continue;
       double share = 0;
@@ -114,7 +119,8 @@ void add_true_bills(const Scene& scene, const Truth& truth, Outcome& outcome) {
         share += truth.programs[program].pod == pod ? truth.of_program[program].share_in(span) : 0;
       outcome.held[pod].truth.seconds += step;
       outcome.holders[pod].truth.seconds += step * share;
-      outcome.holders[pod].truth.joules += step * (busy_watts * share + idle_watts * (1 - truth.of_card[0].share_in(span)) / count);
+      outcome.holders[pod].truth.joules +=
+          step * (busy_watts * share + idle_watts * (1 - truth.of_card[0].share_in(span)) / count);
     }
   }
 }

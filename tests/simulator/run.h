@@ -11,7 +11,7 @@ namespace gputally::simulator {
 struct Scene {
   std::variant<Amd, Intel, Nvidia> gpu;
   Programs programs;
-  bool is_container = false;  // the exporter has a PID namespace of its own
+  bool is_container = false;                          // the exporter has a PID namespace of its own
   std::vector<std::pair<std::string, Span>> holders;  // pods, and when they hold the GPU
 };
 

@@ -67,13 +67,19 @@ TEST_CASE("other containers, jobs and services are told apart") {
   CHECK(parse("0::/lxc.payload.web/system.slice/ollama.service") == Workload{.container = "web"});
   CHECK(parse("0::/lxc/104/ns/system.slice/ollama.service") == Workload{.container = "104"});
   CHECK(parse("0::/lxc.monitor.web") == Workload{});
-  CHECK(parse_cgroup("3:cpu:/ecs/" + task + "/" + task + "-2570") == Workload{.container_id = task + "-2570"});
-  CHECK(parse("0::/nomad.slice/share.slice/{uid}.train.scope") == Workload{.container = "train", .batch_job = uid});
-  CHECK(parse("4:devices:/pbs_jobs.service/jobid/41[2].head\n1:name=systemd:/system.slice/pbs.service") == Workload{.batch_job = "41[2].head"});
+  CHECK(parse_cgroup("3:cpu:/ecs/" + task + "/" + task + "-2570") ==
+        Workload{.container_id = task + "-2570"});
+  CHECK(parse("0::/nomad.slice/share.slice/{uid}.train.scope") ==
+        Workload{.container = "train", .batch_job = uid});
+  CHECK(parse("4:devices:/pbs_jobs.service/jobid/41[2].head\n1:name=systemd:/system.slice/"
+              "pbs.service") == Workload{.batch_job = "41[2].head"});
   CHECK(parse("0::/lsf/main/job.812.4410.1700000000") == Workload{.batch_job = "812"});
-  CHECK(parse("5:cpu:/system.slice\n0::/system.slice/ollama.service") == Workload{.systemd_unit = "ollama.service"});
-  CHECK(parse("0::/system.slice/chat.service/libpod-payload-{id}") == Workload{.container_id = id, .systemd_unit = "chat.service"});
-  CHECK(parse("0::/user.slice/user@1000.service/app.slice/app-blender@5fe1.service").systemd_unit == "app-blender@.service");
+  CHECK(parse("5:cpu:/system.slice\n0::/system.slice/ollama.service") ==
+        Workload{.systemd_unit = "ollama.service"});
+  CHECK(parse("0::/system.slice/chat.service/libpod-payload-{id}") ==
+        Workload{.container_id = id, .systemd_unit = "chat.service"});
+  CHECK(parse("0::/user.slice/user@1000.service/app.slice/app-blender@5fe1.service").systemd_unit ==
+        "app-blender@.service");
   CHECK(parse("0::/user.slice/user@1000.service/app.slice/run-u17.service") == Workload{});
   CHECK(parse("0::/user.slice/user-1000.slice/session-3.scope") == Workload{});
 }

@@ -81,7 +81,8 @@ std::vector<Missing> foreign_cards(const View& view) {
     } else {
       cards.push_back({Quantity::all, what, Cause::denied,
                        "it is not given to this container, job or user",
-                       "to watch it too, run outside the job, with --gpus all, or with NVIDIA's runtime class in Kubernetes"});
+                       "to watch it too, run outside the job, with --gpus all, or with NVIDIA's "
+                       "runtime class in Kubernetes"});
     }
   }
   return cards;

@@ -80,7 +80,8 @@ std::string place_of(const Workload& workload) {
   if (!workload.slurm_job.empty()) return "job " + workload.slurm_job;
   if (!workload.batch_job.empty()) return "job " + workload.batch_job;
   if (!workload.container.empty()) return workload.container;
-  return workload.container_id.empty() ? workload.systemd_unit : workload.container_id.substr(0, 12);
+  return workload.container_id.empty() ? workload.systemd_unit
+                                       : workload.container_id.substr(0, 12);
 }
 
 std::vector<Use> uses_of(const DeviceView& gpu, Instant now) {

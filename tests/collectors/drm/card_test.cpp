@@ -55,7 +55,8 @@ TEST_CASE_METHOD(Machine, "the serial number stays while its file cannot be read
 TEST_CASE_METHOD(Machine, "a driver we have never met gives what hwmon has") {
   plug_pci("newgpu", "1ED5:0222", {{"hwmon/hwmon9/temp1_input", "51000\n"}});
   const auto page = start();
-  CHECK(page.has(R"(gpu_info{model="1ed5:0222",vendor="1ed5",driver="newgpu",index="0",kind="gpu"})"));
+  CHECK(page.has(
+      R"(gpu_info{model="1ed5:0222",vendor="1ed5",driver="newgpu",index="0",kind="gpu"})"));
   CHECK(page[R"(gpu_temperature_celsius{sensor="core"})"] == 51);
 }
 

@@ -56,11 +56,12 @@ TEST_CASE_METHOD(Board, "a Jetson's rail is the GPU's power only if it feeds not
   add_devfreq("17000000.ga10b", "ga10b", {});
   set({{"uevent", "DRIVER=gk20a\nOF_COMPATIBLE_0=nvidia,ga10b\n"}});
   SECTION("AGX Orin") {
-    tree.write("sys/bus/i2c/devices/1-0040", {{"name", "ina3221\n"},
-                                              {"hwmon/hwmon1/in1_label", "VDD_GPU_SOC\n"},
-                                              {"hwmon/hwmon1/in1_input", "5000\n"},
-                                              {"hwmon/hwmon1/curr1_input", "1028\n"},
-                                              {"hwmon/hwmon1/in7_label", "sum of shunt voltages\n"}});
+    tree.write("sys/bus/i2c/devices/1-0040",
+               {{"name", "ina3221\n"},
+                {"hwmon/hwmon1/in1_label", "VDD_GPU_SOC\n"},
+                {"hwmon/hwmon1/in1_input", "5000\n"},
+                {"hwmon/hwmon1/curr1_input", "1028\n"},
+                {"hwmon/hwmon1/in7_label", "sum of shunt voltages\n"}});
     start();
     tick(10);
     const auto page = scrape();

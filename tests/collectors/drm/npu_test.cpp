@@ -29,7 +29,8 @@ struct NpuMachine : Desktop {
   }
 
   void plug_blackhole() {
-    plug_npu("tenstorrent", "1E52:B140", {}, "pci0000:00/0000:01:00.0", "tenstorrent/tenstorrent!0");
+    plug_npu("tenstorrent", "1E52:B140", {}, "pci0000:00/0000:01:00.0",
+             "tenstorrent/tenstorrent!0");
     tree.write(node, {{"tt_aiclk", "1350\n"}, {"tt_heartbeat", "1\n"}});
     tree.write(device / "hwmon/hwmon2", {{"temp1_input", "33800\n"},
                                          {"temp1_label", "asic_temp\n"},
@@ -42,7 +43,8 @@ struct NpuMachine : Desktop {
 
 }  // namespace
 
-TEST_CASE_METHOD(NpuMachine, "an Intel NPU that is asleep at each tick still has its work counted") {
+TEST_CASE_METHOD(NpuMachine,
+                 "an Intel NPU that is asleep at each tick still has its work counted") {
   plug_lunar_lake();
   add_process(tree, 5, "frigate");
   open_file(tree, 5, 3, "/dev/accel/accel0", "pos:\t0\n");
@@ -52,7 +54,8 @@ TEST_CASE_METHOD(NpuMachine, "an Intel NPU that is asleep at each tick still has
     tick();
   }
   const auto page = scrape();
-  CHECK(page.has(R"(gpu_info{model="8086:643e",vendor="intel",driver="intel_vpu",index="0",kind="npu"})"));
+  CHECK(page.has(
+      R"(gpu_info{model="8086:643e",vendor="intel",driver="intel_vpu",index="0",kind="npu"})"));
   CHECK(page["gpu_suspended"] == 1);
   CHECK(page["gpu_busy_seconds_total"] == near(3));
   CHECK(page["gpu_idle_seconds_total"] == near(17));
@@ -80,16 +83,18 @@ TEST_CASE_METHOD(NpuMachine, "an AMD NPU's load is in its GPU's table, and its p
   plug_pci("amdgpu", "1002:7480", {}, "pci0000:00/0000:00:01.1/0000:03:00.0");
   plug_pci("amdgpu", "1002:150E", {{"gpu_metrics", table.bytes()}},
            "pci0000:00/0000:00:08.1/0000:c5:00.0");
-  plug_npu("amdxdna", "1022:17F0", {{"vbnv", "NPU Strix\n"}}, "pci0000:00/0000:00:08.2/0000:c6:00.1");
+  plug_npu("amdxdna", "1022:17F0", {{"vbnv", "NPU Strix\n"}},
+           "pci0000:00/0000:00:08.2/0000:c6:00.1");
   add_process(tree, 5, "flm");
   const std::string key = GENERATE("npu", "npu-amdxdna", "amdxdna_accel_driver");
   const auto work = [&](int seconds) {
-    open_file(tree, 5, 3, "/dev/accel/accel0",
-              fmt::format("drm-client-id:\t9\ndrm-pdev:\t0000:c6:00.1\ndrm-engine-{}:\t{} ns\n"
-                          "amdxdna_accel_driver-heap-alloc:\t60 KiB\n"
-                          "amdxdna_accel_driver-internal-alloc:\t64 KiB\n"
-                          "amdxdna_accel_driver-external-alloc:\t1 KiB\ndrm-total-memory:\t125 KiB\n",
-                          key, seconds * 440'000'000LL));
+    open_file(
+        tree, 5, 3, "/dev/accel/accel0",
+        fmt::format("drm-client-id:\t9\ndrm-pdev:\t0000:c6:00.1\ndrm-engine-{}:\t{} ns\n"
+                    "amdxdna_accel_driver-heap-alloc:\t60 KiB\n"
+                    "amdxdna_accel_driver-internal-alloc:\t64 KiB\n"
+                    "amdxdna_accel_driver-external-alloc:\t1 KiB\ndrm-total-memory:\t125 KiB\n",
+                    key, seconds * 440'000'000LL));
   };
   work(0);
   start(true);
@@ -100,8 +105,11 @@ TEST_CASE_METHOD(NpuMachine, "an AMD NPU's load is in its GPU's table, and its p
   const auto page = scrape(true);
   CHECK(page.count(R"(gpu_info{gpu="0000:c6:00.1",model="NPU Strix",vendor="amd")") == 1);
   CHECK(page[R"(gpu_busy_seconds_total{gpu="0000:c6:00.1"})"] == near(4.4));
-  CHECK(page[R"(gpu_process_busy_seconds_total{gpu="0000:c6:00.1",engine="compute",process="flm"})"] == near(4.4));
-  CHECK(page[R"(gpu_process_memory_used_bytes{gpu="0000:c6:00.1",pool="system",process="flm"})"] == 65 * 1024);
+  CHECK(
+      page[R"(gpu_process_busy_seconds_total{gpu="0000:c6:00.1",engine="compute",process="flm"})"] ==
+      near(4.4));
+  CHECK(page[R"(gpu_process_memory_used_bytes{gpu="0000:c6:00.1",pool="system",process="flm"})"] ==
+        65 * 1024);
   CHECK(page[R"(gpu_rail_energy_joules_total{gpu="0000:c6:00.1",rail="npu"})"] == near(15));
   CHECK(page[R"(gpu_energy_joules_total{gpu="0000:c5:00.0"})"] == near(200));
   CHECK(page.count("gpu_energy_joules_total") + page.count("gpu_power_watts") == 2);
@@ -116,7 +124,8 @@ TEST_CASE_METHOD(NpuMachine, "Rockchip's NPU has its own load and temperature, a
                                    {"thermal_zone6/type", "npu-thermal\n"},
                                    {"thermal_zone6/temp", "47000\n"}});
   const auto page = start();
-  CHECK(page.has(R"(gpu_info{model="rockchip,rk3588-rknpu",vendor="rockchip",driver="RKNPU",index="0",kind="npu"})"));
+  CHECK(page.has(
+      R"(gpu_info{model="rockchip,rk3588-rknpu",vendor="rockchip",driver="RKNPU",index="0",kind="npu"})"));
   CHECK(page[R"(gpu_temperature_celsius{sensor="core"})"] == 47);
   CHECK(page[R"(gpu_clock_hertz{domain="core"})"] == 1e9);
   CHECK_FALSE(page.has("gpu_utilization_ratio"));
@@ -126,13 +135,16 @@ TEST_CASE_METHOD(NpuMachine, "Rockchip's NPU has its own load and temperature, a
     tree.write("sys/kernel/debug/rknpu/load", text);
     return scrape();
   };
-  CHECK(with_load("NPU load:  Core0:  4%, Core1: 84%, Core2: 61%,\n")["gpu_utilization_ratio"] == 0.84);
+  CHECK(with_load("NPU load:  Core0:  4%, Core1: 84%, Core2: 61%,\n")["gpu_utilization_ratio"] ==
+        0.84);
   CHECK(with_load("NPU load:  7%\n")["gpu_utilization_ratio"] == 0.07);
-  CHECK_FALSE(with_load("NPU load:  Core0: 99%, Core1: 99%, Core2: 429496%\n").has("gpu_utilization_ratio"));
+  CHECK_FALSE(with_load("NPU load:  Core0: 99%, Core1: 99%, Core2: 429496%\n")
+                  .has("gpu_utilization_ratio"));
   CHECK(dropped() > 0);
 }
 
-TEST_CASE_METHOD(NpuMachine, "a Tenstorrent card's impossible voltage discredits its other sensors") {
+TEST_CASE_METHOD(NpuMachine,
+                 "a Tenstorrent card's impossible voltage discredits its other sensors") {
   plug_blackhole();
   start();
   tick(2);
@@ -164,7 +176,8 @@ TEST_CASE_METHOD(NpuMachine, "a Tenstorrent card is down while its firmware stan
 }
 
 TEST_CASE_METHOD(NpuMachine, "an accelerator that we cannot read is left out") {
-  plug_npu("habanalabs", "1DA3:1020", {{"hwmon/hwmon1/temp1_input", "40000\n"}}, "pci0000:00/0000:01:00.0");
+  plug_npu("habanalabs", "1DA3:1020", {{"hwmon/hwmon1/temp1_input", "40000\n"}},
+           "pci0000:00/0000:01:00.0");
   CHECK(start().count("gpu_up") == 0);
 }
 

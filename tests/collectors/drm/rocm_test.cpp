@@ -16,12 +16,14 @@ struct Rocm : Desktop {
   void add_node(unsigned partition) const {
     tree.write(kfd / "topology/nodes" / std::to_string(partition + 2),
                {{"gpu_id", std::to_string(40 + partition)},
-                {"properties", fmt::format("location_id {}\ndomain 0\ndrm_render_minor {}\n", 768 + partition, 128 + partition)},
+                {"properties", fmt::format("location_id {}\ndomain 0\ndrm_render_minor {}\n",
+                                           768 + partition, 128 + partition)},
                 {"mem_banks/0/properties", "heap_type 1\nsize_in_bytes 25769803776\n"}});
   }
 
   void add_job(unsigned pid, double bytes, unsigned partition = 0) const {
-    tree.write(kfd / fmt::format("proc/{}/vram_{}", pid, 40 + partition), fmt::format("{:.0f}", bytes));
+    tree.write(kfd / fmt::format("proc/{}/vram_{}", pid, 40 + partition),
+               fmt::format("{:.0f}", bytes));
   }
 
   double all_memory() {
@@ -114,7 +116,8 @@ TEST_CASE_METHOD(Rocm, "an Instinct's partitions are slices, with memory, jobs a
   tree.write("sys/devices/platform/amdgpu_xcp_2/uevent", "");
   start();
   const auto hold = [](Depth, Reading& out) {
-    out.holdings = {{.device = "amdgpu_xcp_2", .holder = {.pod = "a"}}, {.device = "0000:03:00.0", .holder = {.pod = "b"}}};
+    out.holdings = {{.device = "amdgpu_xcp_2", .holder = {.pod = "a"}},
+                    {.device = "0000:03:00.0", .holder = {.pod = "b"}}};
   };
   add(scripted_device("", {.read = hold}), "scheduler");
   tick(10);
@@ -127,7 +130,8 @@ TEST_CASE_METHOD(Rocm, "an Instinct's partitions are slices, with memory, jobs a
   CHECK(page[R"(gpu_partition_memory_size_bytes{partition="3"})"] == 24 * gib);
   CHECK(page[R"(gpu_partition_memory_used_bytes{partition="3"})"] == 4 * gib);
   CHECK(page[R"(gpu_partition_memory_used_bytes{partition="0"})"] == 0);
-  CHECK(page[R"(gpu_process_partition_memory_used_bytes{partition="3",process="vllm"})"] == 4 * gib);
+  CHECK(page[R"(gpu_process_partition_memory_used_bytes{partition="3",process="vllm"})"] ==
+        4 * gib);
   CHECK(page[R"(gpu_partition_busy_seconds_total{partition="3"})"] == near(3));
   CHECK(page[R"(gpu_engine_busy_seconds_total{engine="video"})"] == near(5));
   CHECK(page[R"(gpu_engine_capacity{engine="video"})"] == 4);
@@ -138,7 +142,8 @@ TEST_CASE_METHOD(Rocm, "an Instinct's partitions are slices, with memory, jobs a
   CHECK(scrape().count("gpu_partition") == 0);
 }
 
-TEST_CASE_METHOD(Machine, "partitions are known where KFD refuses, and table 1.9 lists dies alone") {
+TEST_CASE_METHOD(Machine,
+                 "partitions are known where KFD refuses, and table 1.9 lists dies alone") {
   Table table(1, 9, 64);
   table.set(4, 2, 4).set(8, 4U << 20U | 40U << 10U | 8U, 8).set(48, 2U << 20U | 42U << 10U | 4U, 8);
   for (unsigned die = 0; die < 8; ++die) table.set(16 + 4 * die, die < 4 ? 100 : 10 * die, 4);

@@ -61,7 +61,7 @@ class Processes(NvmlCase):
         machine = self.machine(UNDER_MIG | {"Compute": "1 10 2 1 5 9 2 20 9"})
         with machine.exporter() as exporter:
             page = exporter.scrape_when(lambda p: p.value("gpu_unattributed_energy_joules_total"))
-        self.assertEqual({s.name for s in page.samples if "process" in s.labels}, {MEMORY, IN_SLICE})
+        self.assertEqual({s.name for s in page.samples if "process" in s.labels}, {MEMORY, IN_SLICE, "gpu_process_memory_peak_bytes"})
         self.assertEqual(page.values(MEMORY, "process"), {"red": 15, "green": 20})
         self.assertEqual({(s.labels["process"], s.labels["partition"]): s.value for s in page.find(IN_SLICE)},
                          {("red", "2"): 10, ("red", "9"): 5, ("green", "9"): 20})

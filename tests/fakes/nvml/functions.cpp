@@ -71,7 +71,8 @@ template <class... Outputs>
 Status give(const Answer& answer, Outputs*... outputs) {
   std::size_t next = 0;
   if (answer.status == Status::success)
-    ((*outputs = next < answer.numbers.size() ? static_cast<Outputs>(answer.numbers[next++]) : Outputs{}),
+    ((*outputs =
+          next < answer.numbers.size() ? static_cast<Outputs>(answer.numbers[next++]) : Outputs{}),
      ...);
   return answer.status;
 }
@@ -89,7 +90,8 @@ bool is_under_mig(Handle device) {
 }
 
 // The script lists "pid bytes gpu_instance" for each.
-Status give_processes(Handle device, const char* kind, unsigned* count, char* entries, std::size_t stride) {
+Status give_processes(Handle device, const char* kind, unsigned* count, char* entries,
+                      std::size_t stride) {
   const Answer answer = call(device, kind);
   if (answer.status != Status::success) return answer.status;
   const auto present = static_cast<unsigned>(answer.numbers.size() / 3);
@@ -195,7 +197,8 @@ Status nvmlDeviceGetGspFirmwareVersion(Handle device, char* text) {
 Status nvmlDeviceGetPlatformInfo(Handle device, Platform* place) {
   if (place->version != 0x0200002c) return Status::argument_version_mismatch;
   U64 chassis = 0;
-  const Status status = give(call(device, "PlatformInfo"), &chassis, &place->slot, &place->tray, &place->host);
+  const Status status =
+      give(call(device, "PlatformInfo"), &chassis, &place->slot, &place->tray, &place->host);
   if (chassis > 0) std::to_string(chassis).copy(place->chassis.data(), place->chassis.size());
   return status;
 }
@@ -204,13 +207,16 @@ Status nvmlDeviceValidateInforom(Handle device) { return call(device, "ValidateI
 Status nvmlDeviceGetGridLicensableFeatures_v4(Handle device, Licenses* all) {
   const Answer answer = call(device, "License");
   if (answer.status == Status::not_supported) return Status::success;  // with is_supported at 0
-  *all = {1, 2, {{{.product = {"NVIDIA RTX Virtual Workstation"}},
-                  {.product = {"NVIDIA Virtual Compute Server"}, .is_enabled = 1}}}};
+  *all = {1,
+          2,
+          {{{.product = {"NVIDIA RTX Virtual Workstation"}},
+            {.product = {"NVIDIA Virtual Compute Server"}, .is_enabled = 1}}}};
   LicenseExpiry& end = all->features[1].expiry;
   return give(answer, &all->features[1].is_held, &end.status, &end.year, &end.month, &end.day,
               &end.hour, &end.minute, &end.second);
 }
-// "state status clique last_byte_of_cluster health_mask summary". "system.FabricVersion" is the newest.
+// "state status clique last_byte_of_cluster health_mask summary". "system.FabricVersion" is the
+// newest.
 Status nvmlDeviceGetGpuFabricInfoV(Handle device, Fabric* fabric) {
   const auto stated = ask("system", "FabricVersion").numbers;
   const U64 newest = stated.empty() ? 3 : stated[0];
@@ -222,7 +228,8 @@ Status nvmlDeviceGetGpuFabricInfoV(Handle device, Fabric* fabric) {
               &fabric->cluster[15], &fabric->health_mask, is_v3 ? &fabric->summary : &unused);
 }
 Status nvmlDeviceGetGpuFabricInfo(Handle device, FabricV1* fabric) {
-  return give(call(device, "Fabric"), &fabric->state, &fabric->status, &fabric->clique, &fabric->cluster[15]);
+  return give(call(device, "Fabric"), &fabric->state, &fabric->status, &fabric->clique,
+              &fabric->cluster[15]);
 }
 Status nvmlDeviceGetSramEccErrorStatus(Handle device, SramErrors* errors) {
   if (errors->version != 0x01000068) return Status::argument_version_mismatch;
