@@ -10,7 +10,7 @@ namespace gputally::drm {
 
 class Partitions {
  public:
-  explicit Partitions(const Card& card) : card_(card) {}
+  explicit Partitions(Card card) : card_(std::move(card)) {}
 
   // Whether the GPU is of a kind that can be partitioned.
   static bool suits(const Card& card);

@@ -22,9 +22,9 @@ std::vector<std::string> temperature_keys(Smc& smc, Vendor vendor) {
 
 class BackgroundProbe : public Probe {
  public:
-  BackgroundProbe(Accelerator accelerator, const WorkloadSettings& workloads)
+  BackgroundProbe(Accelerator accelerator, WorkloadSettings workloads)
       : accelerator_(std::move(accelerator)),
-        workloads_(workloads),
+        workloads_(std::move(workloads)),
         smc_(*accelerator_.system),
         temperature_keys_(temperature_keys(smc_, accelerator_.vendor)) {
     if (!temperature_keys_.empty() || accelerator_.vendor != Vendor::apple) return;

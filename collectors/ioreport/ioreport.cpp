@@ -24,7 +24,7 @@ std::unique_ptr<Probe> make_main_probe(const Accelerator& accelerator) {
 class MacSource : public Source {
  public:
   MacSource(Path root, WorkloadSettings workloads)
-      : root_(std::move(root)), workloads_(workloads) {}
+      : root_(std::move(root)), workloads_(std::move(workloads)) {}
 
   Discovery discover(Search& /*search*/) override {
     try {

@@ -43,6 +43,21 @@ struct Directory {
   bool has_slices = false;
 };
 
+std::map<std::string, std::set<std::string>> by_slurm_job(
+    const std::map<std::string, Tenancy::Holdings>& by_gpu) {
+  std::map<std::string, std::set<std::string>> gpus_of_jobs;
+  for (const auto& [gpu, lots] : by_gpu) {
+    for (const auto& [partition, holdings] : lots) {
+      for (const Holding& holding : holdings) {
+        const auto& job =
+            holding.cgroup_job.empty() ? holding.holder.slurm_job : holding.cgroup_job;
+        if (!job.empty()) gpus_of_jobs[job].insert(gpu);
+      }
+    }
+  }
+  return gpus_of_jobs;
+}
+
 }  // namespace
 
 void Allocations::take(SourceId source, std::vector<Holding> holdings, Instant now) {
@@ -106,16 +121,7 @@ void Allocations::assign(Accounts& accounts, Tenancy::Limits limits, Instant now
 // A job at work on a GPU that it does not hold is the sign of a wrong order.
 std::optional<Missing> Allocations::find_strays(
     const Accounts& accounts, const std::map<std::string, Tenancy::Holdings>& by_gpu, Instant now) {
-  std::map<std::string, std::set<std::string>> gpus_of_jobs;
-  for (const auto& [gpu, lots] : by_gpu) {
-    for (const auto& [partition, holdings] : lots) {
-      for (const Holding& holding : holdings) {
-        const auto& job =
-            holding.cgroup_job.empty() ? holding.holder.slurm_job : holding.cgroup_job;
-        if (!job.empty()) gpus_of_jobs[job].insert(gpu);
-      }
-    }
-  }
+  const auto gpus_of_jobs = by_slurm_job(by_gpu);
   std::set<std::string> strays;
   std::optional<Missing> example;
   for (const auto& [gpu, account] : accounts) {

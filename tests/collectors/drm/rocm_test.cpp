@@ -40,7 +40,6 @@ struct Rocm : Desktop {
 TEST_CASE_METHOD(Desktop,
                  "ROCm's memory is the larger of two views, and occupancy shares the time") {
   plug_card("amdgpu");
-  const Path kfd = "sys/class/kfd/kfd";
   tree.write(kfd / "topology/nodes", {{"0/gpu_id", "0\n"},
                                       {"0/properties", "location_id 768\ndomain 0\n"},
                                       {"1/gpu_id", "41\n"},
@@ -106,7 +105,7 @@ TEST_CASE_METHOD(Rocm, "an Instinct's partitions are slices, with memory, jobs a
   table.set(338, 8);
   for (unsigned partition = 0; partition < 8; ++partition) {
     add_node(partition);
-    table.set(344 + 232 * partition, 10 * partition, 4);
+    table.set(344 + 232 * partition, 10ULL * partition, 4);
     table.set(344 + 232 * partition + 96, partition < 2 ? 50 : 0);  // two share a video engine
   }
   set({{"gpu_metrics", table.bytes()}});
