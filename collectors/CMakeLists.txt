@@ -61,10 +61,11 @@ endif()
 
 gputally_library(batch SELDOM_RUN SOURCES batch.cpp gres.cpp jobs.cpp USES gputally_collector)
 gputally_library(docker SELDOM_RUN SOURCES docker.cpp USES gputally_collector nlohmann_json::nlohmann_json)
+gputally_library(kmsg SOURCES kmsg.cpp lines.cpp USES gputally_collector)
 gputally_library(kubelet SELDOM_RUN
   SOURCES device_ids.cpp grpc.cpp kubelet.cpp pod_resources.cpp
   USES gputally_collector gputally_libnghttp2 gputally_protozero)
-target_link_libraries(gputally_exporter_only PUBLIC gputally_batch gputally_docker gputally_kubelet)
+target_link_libraries(gputally_exporter_only PUBLIC gputally_batch gputally_docker gputally_kmsg gputally_kubelet)
 
 # It goes into other people's programs, so it brings its own C++ library and hides it.
 add_library(gputally-gl MODULE intel_gl/preload/frames.cpp intel_gl/preload/hooks.cpp

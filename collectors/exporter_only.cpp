@@ -2,6 +2,7 @@
 
 #include "collectors/batch/batch.h"
 #include "collectors/docker/docker.h"
+#include "collectors/kmsg/kmsg.h"
 #include "collectors/kubelet/kubelet.h"
 
 namespace gputally {
@@ -13,9 +14,10 @@ std::vector<Collector> declare_exporter_only([[maybe_unused]] Flags& flags,
   settings.workloads.docker_name = docker::name_lookup(flags);
   list.push_back(kubelet::collector(flags));
   list.push_back(batch::collector(flags));
-#endif
   for (Collector& collector : list)
     collector.has_input = [&settings] { return settings.workloads.enabled; };
+  list.push_back(kmsg::collector());
+#endif
   return list;
 }
 

@@ -1,4 +1,4 @@
-// The collectors that need libraries which programs that embed gputally are spared.
+// The collectors whose libraries and privileges a program that embeds gputally is spared.
 #pragma once
 
 #include "collectors/collector.h"

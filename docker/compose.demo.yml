@@ -5,5 +5,6 @@ services:
     pid: !reset null
     user: !reset null
     volumes: !reset []
+    devices: !reset []
     cap_add: !reset []
     security_opt: !override ["no-new-privileges:true"]

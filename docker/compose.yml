@@ -11,7 +11,8 @@ services:
     pid: host
     user: "0"
     cap_drop: [ALL]
-    cap_add: [SYS_PTRACE, DAC_READ_SEARCH, PERFMON]
+    cap_add: [SYS_PTRACE, DAC_READ_SEARCH, PERFMON, SYSLOG]
+    devices: ["/dev/kmsg:/dev/kmsg:r"]  # with SYSLOG, for GPUs' faults
     security_opt: ["no-new-privileges:true", "apparmor=unconfined"]
     # For containers' names. These files hold their secrets too, which gputally does not keep.
     volumes: ["${DOCKER_ROOT:-/var/lib/docker}/containers:/var/lib/docker/containers:ro"]

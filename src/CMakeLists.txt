@@ -22,6 +22,7 @@ gputally_library(workloads
   USES gputally_model)
 gputally_library(engine
   SOURCES account.cpp activity.cpp allocations.cpp lot.cpp slice_energy.cpp tenancy.cpp
+          chart.cpp fault_history.cpp health.cpp health_rules.cpp xid_classes.cpp
           client_groups.cpp client_times.cpp counter_tracker.cpp energy.cpp
           books.cpp client_window.cpp idle_power.cpp pace.cpp remainder.cpp shortfall.cpp timeline.cpp vigil.cpp engine.cpp fault_log.cpp lineup.cpp meter.cpp plausibility.cpp probe_state.cpp
           series_table.cpp sleep_gate.cpp source_faults.cpp source_state.cpp source_view.cpp
@@ -45,6 +46,7 @@ endif()
 gputally_library(outputs/prometheus
   SOURCES own_metrics.cpp page.cpp page_writer.cpp reference.cpp serializer.cpp
   USES gputally_model prometheus-cpp::core)
+gputally_library(outputs/check SELDOM_RUN SOURCES check.cpp rules_table.cpp USES gputally_engine)
 gputally_library(outputs/doctor SELDOM_RUN SOURCES diagnosis.cpp doctor.cpp USES gputally_model)
 gputally_library(outputs/status SELDOM_RUN
   SOURCES gpu_card.cpp html.cpp status_page.cpp
@@ -67,7 +69,7 @@ gputally_library(http/security SELDOM_RUN
 
 gputally_library(cli SELDOM_RUN
   SOURCES commands.cpp config_file.cpp exporter.cpp logging.cpp options.cpp
-  USES gputally_collectors gputally_doctor gputally_runtime gputally_security gputally_status
+  USES gputally_check gputally_collectors gputally_doctor gputally_runtime gputally_security gputally_status
        CLI11::CLI11 spdlog::spdlog_header_only tomlplusplus::tomlplusplus)
 target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
 

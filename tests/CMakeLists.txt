@@ -85,7 +85,7 @@ unit_tests(workloads SOURCES baselines_test.cpp cgroup_test.cpp process_namer_te
   program_name_test.cpp)
 unit_tests(engine SOURCES account_test.cpp client_groups_property_test.cpp client_groups_test.cpp
   counter_tracker_test.cpp lineup_test.cpp meter_test.cpp property_test.cpp sleep_gate_test.cpp supervisor_test.cpp
-  tenancy_test.cpp)
+  health_test.cpp tenancy_test.cpp)
 unit_tests(helper SOURCES messages_test.cpp)
 unit_tests(runtime THREADED SOURCES runtime_test.cpp)
 unit_tests(outputs SOURCES page_writer_test.cpp)
@@ -133,6 +133,7 @@ target_link_libraries(fake_cuda PRIVATE gputally_language)
 python_tests(collectors/nvml abi captures faults processes servers values)
 python_tests(collectors/batch jobs)
 python_tests(collectors/docker names)
+python_tests(collectors/kmsg log)
 python_tests(collectors/kubelet pods)
 python_tests(helper crashes hangs lifetime long_line)
 python_tests(hardware apple_check nvidia_check)
@@ -173,7 +174,7 @@ endforeach()
 python_tests(collectors/intel_gl fake_driver mesa real_catalogues)
 
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL fuzz/targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC gputally_batch gputally_docker gputally_drm gputally_kubelet gputally_http gputally_engine gputally_perfdata
+target_link_libraries(fuzz_targets PUBLIC gputally_batch gputally_docker gputally_drm gputally_kmsg gputally_kubelet gputally_http gputally_engine gputally_perfdata
                                           gputally_wddm gputally_xcode)
 unit_tests(fuzz SOURCES corpus_test.cpp USES fuzz_targets)
 file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus.tar.xz DESTINATION corpus)

@@ -34,7 +34,11 @@ class DemoProbe : public Probe {
       out.gauge("gpu_performance_state_hertz", {"P1"}, 338e6);
       out.count("gpu_resets_total", {}, 0);
     }
-    if (model_.vendor == "nvidia") read_nvidia(load_, busy_, started_, out);
+    if (model_.vendor == "nvidia") {
+      read_nvidia(load_, busy_, started_, out);
+      if (!std::exchange(has_read_log_, true)) out.logged = simulate_log(out.time);
+    }
+    if (model_.vendor == "amd") out.count("gpu_hangs_total", {}, 0);
     if (model_.vendor == "intel")
       out.missing({Quantity::fans, "the second fan", Cause::failed, "a simulated fault"});
     if (&model_ == &machine.front()) out.holdings = simulate_holdings();
@@ -117,6 +121,7 @@ class DemoProbe : public Probe {
   const double started_ = std::round(unix_seconds());
   const Model& model_;
   const Instant start_ = Clock::now();
+  bool has_read_log_ = false;
   double seconds_ = 0;
   double load_ = 0;
   double busy_ = 0;
@@ -137,6 +142,7 @@ class DemoSource : public Source {
                                             .index = index},
                                .open = [&model] { return std::make_unique<DemoProbe>(model); }});
     }
+    found.gauges.push_back({{"gputally_kernel_log_overruns_total"}, 0});
     found.devices.push_back({.open = make_profiles_probe, .lane = Lane::background});
     found.devices.push_back({.open = make_applications_probe});
     return found;

@@ -79,10 +79,6 @@ void read_nvidia(double load, double busy_seconds, double started, Reading& out)
   out.gauge("gpu_memory_row_remap_failed", {}, 0);
   out.gauge("gpu_memory_page_retirement_pending", {}, 0);
   out.gauge("gpu_recovery_action_info", {"none"}, 1);
-  out.count("gpu_xid_errors_total", {"79"}, 0);
-  out.count("gpu_xid_errors_total", {"31"}, 1);
-  out.gauge("gpu_xid_last_code", {}, 31);
-  out.gauge("gpu_xid_last_timestamp_seconds", {"31"}, started - 3600);
   read_board(started, out);
   read_repairs(out);
   read_links(load, out);
@@ -90,6 +86,13 @@ void read_nvidia(double load, double busy_seconds, double started, Reading& out)
   read_slice("1", load, out);
   read_slice("2", 0.4 * load, out);
   read_slice("3", 0, out);
+}
+
+std::vector<GpuFault> simulate_log(Instant now) {
+  const Instant then = after(now, -Seconds{3600});
+  const double unix_time = std::round(unix_seconds()) - 3600;
+  return {{std::string(machine.front().gpu), Incident::xid, 31, false, true, then, unix_time, true},
+          {"0000:07:00.0", Incident::switch_xid, 12028, false, true, then, unix_time, true}};
 }
 
 }  // namespace gputally::demo

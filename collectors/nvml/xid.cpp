@@ -8,9 +8,7 @@ XidListener::XidListener(Calls& calls) : api_(calls.api) {
                    calls.run("XID events", api_.register_events, calls.device, xid_event, events_);
   if (!is_registered_) return;
   // increase() cannot see a series' first value, so the codes that people alert on start at 0.
-  for (const char* code :
-       {"13", "31", "43", "45", "48", "62", "63", "64", "74", "79", "92", "94", "95", "119", "120"})
-    calls.out.happened("gpu_xid_errors_total", {code}, 0);
+  calls.out.expected_xids = {13, 31, 43, 45, 48, 62, 63, 64, 74, 79, 92, 94, 95, 119, 120};
 }
 
 XidListener::~XidListener() {
@@ -25,10 +23,9 @@ void XidListener::drain(Reading& out) const {
   for (int i = 0;
        i < most_per_reading && api_.wait_for_event(events_, &event, 0) == Status::success; ++i) {
     if (event.type != xid_event) continue;
-    const auto code = std::to_string(std::min(event.data, unknown_code));
-    out.happened("gpu_xid_errors_total", {code}, 1);
-    out.gauge("gpu_xid_last_timestamp_seconds", {code}, unix_seconds());
-    out.gauge("gpu_xid_last_code", {}, static_cast<double>(std::min(event.data, unknown_code)));
+    out.xids.push_back({.code = static_cast<unsigned>(std::min(event.data, unknown_code)),
+                        .time = out.time,
+                        .unix_time = unix_seconds()});
   }
 }
 

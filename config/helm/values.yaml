@@ -32,6 +32,9 @@ resources:
 # docs/security.md explains each. Kubernetes passes capabilities only to root, so with any the
 # container runs as root, and with none as nobody.
 capabilities: [SYS_PTRACE, DAC_READ_SEARCH, PERFMON]
+# Read the kernel's log, for the faults that only it tells of. Kubernetes lets only a privileged
+# container open /dev/kmsg, so this makes it one.
+kernelLog: false
 securityContext: {}  # the container's; it is laid over the chart's own
 
 extraArgs: []

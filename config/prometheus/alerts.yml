@@ -1,4 +1,5 @@
-# Alerts for every vendor. A rule whose series a GPU lacks stays quiet for it.
+# Alerts for every vendor. Those on health follow gputally's own verdict; see docs/health.md.
+# A rule whose series a GPU lacks stays quiet for it.
 groups:
   - name: gputally
     rules:
@@ -41,21 +42,22 @@ groups:
         expr: |
           last_over_time(gpu_up[1d]) unless gpu_up
           and on (job, instance) gputally_build_info
+          or gpu_health_problem_info{reason="missing"}
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} was there within the last day, and is gone"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} is gone, or was expected and is not there"
           description: Look for it in lspci, and check its seating and power. If it was taken out, silence this for a day.
 
       - alert: GpuWasReset
-        expr: increase(gpu_resets_total[30m]) > 0
+        expr: gpu_health_problem_info{reason="was_reset"}
         labels: {severity: warning}
         annotations:
           summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} was reset by its driver"
           description: Check the jobs that ran on it, and find the cause in the system log.
 
       - alert: GpuNeedsRecovery
-        expr: gpu_recovery_action_info{action!="none"}
+        expr: gpu_health_problem_info{reason=~"recovery_reset|recovery_reboot|recovery_other|needs_reset|needs_reboot"}
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -63,52 +65,70 @@ groups:
           description: Drain the GPU and do as the driver asks. Stop gputally for a reset.
 
       - alert: GpuFatalXid
-        expr: time() - gpu_xid_last_timestamp_seconds{code=~"48|62|64|74|79|95|119|120|140"} < 3600
+        expr: gpu_health_problem_info{reason=~"xid_reset|xid_reboot|xid_service|switch_failed"}
         labels: {severity: critical}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} raised XID {{ $labels.code }}"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} raised an XID that asks for {{ $labels.action }}"
           description: Drain the node, run nvidia-bug-report.sh, then reset the GPU or reboot.
 
       - alert: GpuOtherXid
-        expr: time() - gpu_xid_last_timestamp_seconds{code!~"48|62|64|74|79|95|119|120|140"} < 600
+        expr: gpu_health_problem_info{reason=~"xid_suspect|xid_program|xid_notice|switch_fault"}
         labels: {severity: info}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} raised XID {{ $labels.code }}"
-          description: Codes 13, 31, 43 and 45 mostly mean that a program failed. Look up others in NVIDIA's XID catalogue.
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} raised an XID ({{ $labels.reason }})"
+          description: Run "gputally check" there for the code. Most mean that a program failed.
+
+      - alert: GpuFabricDown
+        expr: gpu_health_problem_info{reason="fabric_down"}
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has not joined its fabric"
+          description: Check that the fabric manager runs, and read its log.
+
+      - alert: GpuNeedsAttention
+        expr: gpu_health_problem_info{reason=~"fabric_degraded|inforom_corrupt|memory_worn"}
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has the problem {{ $labels.reason }}"
+          description: Run "gputally check" there, and take the action that it names.
+
+      - alert: GpuJobHung
+        expr: gpu_health_problem_info{reason="hang"}
+        labels: {severity: info}
+        annotations:
+          summary: "A job hung on GPU {{ $labels.gpu }} on {{ $labels.instance }}"
+          description: Restart the job. The kernel's log names its process.
 
   - name: gpu-heat-and-power
     rules:
-      # Within 5 °C of the limit, or at 95 °C where the GPU states none.
       - alert: GpuHot
-        expr: |
-          gpu_temperature_celsius >= gpu_temperature_limit_celsius - 5
-          or gpu_temperature_celsius{sensor="core"} >= 95 unless gpu_temperature_limit_celsius
+        expr: gpu_health_problem_info{reason=~"hot|overheated"}
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} is at {{ $value }} °C ({{ $labels.sensor }})"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} is {{ $labels.reason }}"
           description: Check the fans, the airflow and the inlet temperature. Lower the power limit meanwhile.
 
       - alert: GpuFanStopped
-        expr: |
-          gpu_fan_speed_rpm == 0 and gpu_fan_speed_ratio > 0.5
-          and on (job, instance, gpu) gpu_temperature_celsius{sensor="core"} > 70
+        expr: gpu_health_problem_info{reason="fan_stopped"}
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Fan {{ $labels.fan }} of GPU {{ $labels.gpu }} on {{ $labels.instance }} is driven but does not turn"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has a fan that is driven but does not turn"
           description: Check its cable, and whether something blocks it.
 
       - alert: GpuThermalThrottling
-        expr: rate(gpu_throttled_seconds_total{reason="thermal"}[5m]) > 0.25
+        expr: gpu_health_problem_info{reason="thermal_throttling"}
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} is slowed by heat {{ $value | humanizePercentage }} of the time"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} is slowed by heat"
           description: Check the cooling. In a synchronous job, this GPU holds back the others.
 
       - alert: GpuPowerBrake
-        expr: rate(gpu_throttled_seconds_total{reason="brake"}[5m]) > 0.01
+        expr: gpu_health_problem_info{reason="power_brake"}
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -125,32 +145,29 @@ groups:
 
   - name: gpu-memory
     rules:
-      # The second line finds errors that were there before monitoring began.
       - alert: GpuUncorrectableMemoryError
-        expr: |
-          increase(gpu_memory_errors_total{severity="uncorrectable"}[1h]) > 0
-          or gpu_memory_errors_total{severity="uncorrectable"} > 0 unless gpu_memory_errors_total offset 1h
+        expr: gpu_health_problem_info{reason="memory_uncorrectable"}
         labels: {severity: critical}
         annotations:
           summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has uncorrectable memory errors"
           description: Treat the running jobs' results as suspect. Drain and reset the GPU; replace it if this recurs.
 
       - alert: GpuCorrectableMemoryErrors
-        expr: increase(gpu_memory_errors_total{severity="correctable"}[1h]) > 100
+        expr: gpu_health_problem_info{reason="memory_correctable"}
         labels: {severity: warning}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} corrects over 100 memory errors an hour"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} corrects many memory errors"
           description: No data is lost. Run the vendor's memory test at the next chance.
 
       - alert: GpuRowRemapFailed
-        expr: gpu_memory_row_remap_failed == 1
+        expr: gpu_health_problem_info{reason="memory_unrepairable"}
         labels: {severity: critical}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} could not replace a bad memory row"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has bad memory that cannot be replaced"
           description: Take the card out of service and have it replaced.
 
       - alert: GpuMemoryRepairPending
-        expr: gpu_memory_row_remap_pending == 1 or gpu_memory_page_retirement_pending == 1
+        expr: gpu_health_problem_info{reason="repair_pending"}
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -194,38 +211,35 @@ groups:
 
   - name: gpu-links
     rules:
-      # Some GPUs shed lanes when idle.
       - alert: GpuPcieLinkDegraded
-        expr: |
-          gpu_pcie_link_width < gpu_pcie_link_max_width
-          and on (job, instance, gpu) rate(gpu_busy_seconds_total[5m]) > 0.2
+        expr: gpu_health_problem_info{reason="pcie_narrow"}
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} works on {{ $value }} PCIe lanes, fewer than it has"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} works on fewer PCIe lanes than it has"
           description: Reseat the card and its riser. If the slot is narrow by design, silence this.
 
       - alert: GpuPcieErrors
-        expr: |
-          increase(gpu_pcie_errors_total{severity!="correctable"}[1h]) > 0
-          or increase(gpu_pcie_replays_total[1h]) > 1000
+        expr: gpu_health_problem_info{reason="pcie_errors"}
         labels: {severity: warning}
         annotations:
           summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has PCIe errors"
           description: Look for AER messages in the kernel's log, and reseat the card and its riser.
 
-      # A link that was never up is not connected.
+      # Prometheus remembers a link that went down before gputally last started.
       - alert: GpuLinkDown
-        expr: gpu_link_up == 0 and max_over_time(gpu_link_up[7d]) == 1
+        expr: |
+          gpu_health_problem_info{reason="link_down"}
+          or on (job, instance, gpu) (gpu_link_up == 0 and max_over_time(gpu_link_up[7d]) == 1)
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Link {{ $labels.link }} of GPU {{ $labels.gpu }} on {{ $labels.instance }} is down"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has a link that is down"
           description: Drain the node and reset its GPUs. Check the bridge, or the fabric manager's log.
 
       - alert: GpuLinkErrors
-        expr: sum without (kind) (increase(gpu_link_errors_total[1h])) > 100
+        expr: gpu_health_problem_info{reason="link_errors"}
         labels: {severity: warning}
         annotations:
-          summary: "Link {{ $labels.link }} of GPU {{ $labels.gpu }} on {{ $labels.instance }} has over 100 errors an hour"
+          summary: "GPU {{ $labels.gpu }} on {{ $labels.instance }} has many errors on its links"
           description: Reseat the bridge or the module if they go on.

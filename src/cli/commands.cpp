@@ -14,6 +14,8 @@
 #include "http/health_check.h"
 #include "http/security/security.h"
 #include "http/server.h"
+#include "outputs/check/check.h"
+#include "outputs/check/rules_table.h"
 #include "outputs/doctor/doctor.h"
 #include "outputs/prometheus/reference.h"
 #include "outputs/status/status_page.h"
@@ -119,6 +121,17 @@ void doctor(const Options& options, const Collectors& collectors) {
   stop_or_exit(exporter.runtime());
 }
 
+// It does not wait for its threads, one of which may be stuck. Helpers end with it.
+void check(const Options& options, const Collectors& collectors) {
+  constexpr Seconds patience{4};
+  if (options.log.level != LogLevel::debug) log_sink = nullptr;
+  Exporter exporter(options, collectors);
+  const bool is_complete = exporter.runtime().wait_until_primed(patience);
+  const auto report = check_report(exporter.runtime().last_view(), is_complete, options.as_json);
+  print(report.text);
+  exit_now(report.status);
+}
+
 void run_task(const Options& options, const Collectors& collectors) {
   HelperTask task(collectors.make_context(true).launcher, options.task_collector, {options.task},
                   longest_task);
@@ -140,6 +153,8 @@ void run_command(const Options& options, const Collectors& collectors) {
     case Command::serve: return serve(options, collectors);
     case Command::snapshot: return snapshot(options, collectors);
     case Command::doctor: return doctor(options, collectors);
+    case Command::check: return check(options, collectors);
+    case Command::health_rules: return print(health_rules_table());
     case Command::healthcheck: return healthcheck(options);
     case Command::task: return run_task(options, collectors);
     case Command::metrics: return print(metrics_reference());

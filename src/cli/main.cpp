@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 
 #include "cli/commands.h"
@@ -5,6 +6,7 @@
 #include "host/log.h"
 #include "host/process.h"
 #include "host/signals.h"
+#include "outputs/check/check.h"
 #include "runtime/helper_main.h"
 
 int main(int argc, char** argv) {
@@ -30,7 +32,10 @@ int main(int argc, char** argv) {
       return EXIT_SUCCESS;
     } catch (const std::exception& error) {
       log_line(LogLevel::error, "{}", error.what());
-      exit_now(EXIT_FAILURE);
+      // From `check`, 1 would mean a degraded GPU.
+      const bool is_check = std::find(arguments.begin(), arguments.end(),
+                                      std::string_view("check")) != arguments.end();
+      exit_now(is_check ? cannot_tell_status : EXIT_FAILURE);
     }
   });
 }

@@ -130,6 +130,12 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
           "Say what was found, what is missing, why, and the cure; --json for bug reports",
           Command::doctor)
       ->add_flag("--json", options.as_json);
+  command("check",
+          "Say whether the GPUs are well, and exit with 0 (ok), 1 (degraded), 2 (failed) or 3 "
+          "(cannot tell)",
+          Command::check)
+      ->add_flag("--json", options.as_json);
+  command("health-rules", "Print the rules by which GPUs are judged", Command::health_rules);
   command("healthcheck", "Exit with 0 if the exporter with these settings answers",
           Command::healthcheck);
   command("metrics", "Print the list of all metrics and exit", Command::metrics);
@@ -151,6 +157,8 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
                  options.policy.tick_interval, shortest_tick, longest_tick);
   flags.count("workloads.max-groups", "Workloads per GPU; the rest count as (other)",
               options.policy.max_groups);
+  flags.count("health.expected-gpus", "With fewer GPUs than this, the host has failed",
+              options.policy.expected_gpus);
   add_to(app, flags);
   add_to(app, collectors.flags());
   app.get_option("--config.file")->configurable(false);
@@ -164,6 +172,10 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
     return Answer{std::string(call.what()) + "\n"};
   }
   if (!config_file.empty()) apply_file(to_path(config_file), app);
+  if (options.command == Command::check) {  // these say nothing of health, and could make it wait
+    for (const char* name : {"workloads.enabled", "collector.perfdata", "collector.xcode"})
+      collectors.flags().set(name, "false");
+  }
   if (!addresses.empty()) options.listen_addresses = addresses;
   return options;
 }

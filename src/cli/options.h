@@ -15,7 +15,7 @@ namespace gputally {
 
 extern const char* const version;
 
-enum class Command { serve, snapshot, doctor, healthcheck, metrics, task };
+enum class Command { serve, snapshot, doctor, check, healthcheck, metrics, health_rules, task };
 
 struct Options {
   Command command = Command::serve;

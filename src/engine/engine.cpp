@@ -10,7 +10,9 @@ SourceId Engine::add_source(std::string name, bool has_helper) {
 }
 
 void Engine::apply(Event event, Instant now) {
-  if (auto* read = std::get_if<ProbeRead>(&event.what); read != nullptr && read->reading.holdings) {
+  auto* read = std::get_if<ProbeRead>(&event.what);
+  if (read != nullptr) health_.observe(*read, now);
+  if (read != nullptr && read->reading.holdings) {
     allocations_.take(event.source, std::move(*read->reading.holdings), now);
     assign_holders(now);
   }
@@ -35,7 +37,10 @@ Plan Engine::plan(Instant now) {
   }
   if (now >= tidy_at_) {
     for (auto& [gpu, account] : accounts_) account.forget_old(now);
-    std::erase_if(accounts_, [](const auto& entry) { return entry.second.is_empty(); });
+    std::erase_if(accounts_, [&](const auto& entry) {
+      if (entry.second.is_empty()) health_.discharge(entry.first);
+      return entry.second.is_empty();
+    });
     assign_holders(now);
     tidy_at_ = after(now, Seconds{10});
   }
@@ -95,21 +100,33 @@ View Engine::view(const Scrape& scrape, Instant now) {
   std::set<ProbeId> late;
   for (const SourceState& source : sources_) {
     view.sources.push_back(source.describe(devices));
-    source.find_late(scrape.asked_at, now, late);
+    if (!scrape.is_passive) source.find_late(scrape.asked_at, now, late);
   }
   view.host = std::move(devices[""]);
   devices.erase("");
   if (scrape.only_gpu.empty()) {
     allocations_.describe(view);
     host.describe(now, late, view.host);
+    health_.judge_host(view.host, missing_gpus());
   }
   view.gpus.reserve(devices.size());
   for (auto& [gpu, device] : devices) {
     Account& account = accounts_.at(gpu);
     if (scrape.wants_trends) device.trend = account.trend();
-    if (account.describe(now, late, device)) view.gpus.push_back(std::move(device));
+    if (!account.describe(now, late, device)) continue;
+    health_.judge(device, now);
+    view.gpus.push_back(std::move(device));
   }
   return view;
+}
+
+std::optional<std::size_t> Engine::missing_gpus() const {
+  if (policy_.expected_gpus == 0 || !has_discovered()) return std::nullopt;
+  const auto present = std::count_if(accounts_.begin(), accounts_.end(), [](const auto& entry) {
+    return !entry.first.empty() && !entry.second.is_gone() &&
+           entry.second.identity().kind == Kind::gpu;
+  });
+  return policy_.expected_gpus - std::min(policy_.expected_gpus, static_cast<std::size_t>(present));
 }
 
 bool Engine::has_discovered() const {

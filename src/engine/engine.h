@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "engine/allocations.h"
+#include "engine/health.h"
 #include "engine/source_state.h"
 
 namespace gputally {
@@ -14,6 +15,7 @@ struct Scrape {
   std::string only_gpu;  // empty for all
   bool wants_trends = false;
   std::optional<Instant> last_view;  // when this scraper last took one, if that is known
+  bool is_passive = false;           // it asks for no reading, so none is late
 };
 
 class Engine {
@@ -48,11 +50,13 @@ class Engine {
  private:
   void learn_scrape_interval(const Scrape& scrape);
   void assign_holders(Instant now);
+  std::optional<std::size_t> missing_gpus() const;
 
   Policy policy_;
   Plan plan_;
   Accounts accounts_;
   Allocations allocations_;
+  Health health_;
   std::deque<SourceState> sources_;
   Instant tidy_at_;
   std::optional<Instant> scraped_at_;

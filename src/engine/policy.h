@@ -27,7 +27,8 @@ constexpr Seconds deadline_of(Lane lane) {
 struct Policy {
   Seconds tick_interval{1};
   Seconds discovery_interval{10};
-  std::size_t max_groups = 64;  // workloads per GPU
+  std::size_t max_groups = 64;    // workloads per GPU
+  std::size_t expected_gpus = 0;  // 0 for any number
   Seconds longest_background_interval{2};
   Seconds freshness{0.25};  // scrapes share a full reading that is younger
   bool is_adaptive = true;  // ticks fall at random, and come faster while there is a need

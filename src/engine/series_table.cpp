@@ -54,12 +54,9 @@ SeriesTable::Series* SeriesTable::claim(Owner& probe, const SeriesKey& key, bool
 }
 
 void SeriesTable::set(Owner& probe, const Fact<double>& gauge) {
-  constexpr Metric last_xid = "gpu_xid_last_timestamp_seconds";
-  constexpr Metric last_xid_code = "gpu_xid_last_code";
   Series* series = claim(probe, gauge.key);
   if (series == nullptr) return;
   series->value = gauge.value;
-  series->stands = gauge.key.metric == last_xid || gauge.key.metric == last_xid_code;
   if (is_peak(gauge.key.metric)) series->peak.add(now_, gauge.value);
 }
 

@@ -16,6 +16,7 @@ constexpr Cause last_of(Cause /*any*/) { return Cause::no_host_pid_namespace; }
 constexpr Depth last_of(Depth /*any*/) { return Depth::full; }
 constexpr Drop last_of(Drop /*any*/) { return Drop::dip; }
 constexpr Fall last_of(Fall /*any*/) { return Fall::restart; }
+constexpr Incident last_of(Incident /*any*/) { return Incident::driver_loaded; }
 constexpr Kind last_of(Kind /*any*/) { return Kind::npu; }
 constexpr Lane last_of(Lane /*any*/) { return Lane::background; }
 constexpr Pid last_of(Pid /*any*/) { return Pid{std::numeric_limits<std::uint32_t>::max()}; }
@@ -34,6 +35,7 @@ constexpr State last_of(State /*any*/) { return State::lost; }
 GPUTALLY_FIELDS(Workload, process, container_id, pod_namespace, pod, pod_uid, container,
                 systemd_unit, slurm_job, batch_job, pid, user)
 GPUTALLY_FIELDS(Identity, gpu, model, vendor, driver, driver_version, uuid, index, kind, nodes)
+GPUTALLY_FIELDS(GpuFault, address, incident, code, is_fatal, is_nvidias, time, unix_time, is_old)
 GPUTALLY_FIELDS(SliceName, partition, name)
 GPUTALLY_FIELDS(Holding, scheduler, id, device, doubt, is_by_position, holder, cgroup_job, account,
                 slurm_partition, batch_queue, user)
@@ -47,8 +49,9 @@ GPUTALLY_FIELDS(EngineCounter, engine, raw, clock, capacity, fall)
 GPUTALLY_FIELDS(Client, id, group, pid, predates_exporter, counters_cover_all_work, counters,
                 busy_seconds, shares, keeps_gpu_awake, memory_bytes, partition_bytes)
 GPUTALLY_FIELDS(Reading, time, elapsed, attention, gauges, counters, levels, counts, happenings,
-                absences, sentinels, clients, identity, slice_names, holdings, lost,
-                spot_utilization, has_brief_gauges, is_settled, least_watts, sensors_fail_together)
+                absences, sentinels, clients, identity, slice_names, holdings, logged, xids,
+                expected_xids, has_failed_power, lost, spot_utilization, has_brief_gauges,
+                is_settled, least_watts, sensors_fail_together)
 GPUTALLY_FIELDS(Discovery, devices, fault, gauges, is_spent)
 GPUTALLY_FIELDS(ProbeId, source, lane, gpu)
 GPUTALLY_FIELDS(DiscoverCall, skipped_steps)

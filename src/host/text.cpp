@@ -121,6 +121,16 @@ std::string_view hint_at_invisible(std::string_view text) {
   return {};
 }
 
+std::string printable(std::string_view text) {
+  std::string line = repair_utf8(text);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(line[i]);
+    const bool is_c1 = byte == 0xC2 && static_cast<unsigned char>(line[i + 1]) < 0xA0;
+    if (byte < ' ' || byte == 0x7F || is_c1) line.replace(i, is_c1 ? 2 : 1, "?");
+  }
+  return line;
+}
+
 std::string quote(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : repair_utf8(text)) {

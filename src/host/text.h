@@ -48,6 +48,9 @@ std::string from_utf16(std::string_view bytes, std::endian order);
 // For a syntax error in a file of settings: "; ..." naming what an editor would not show, or empty.
 std::string_view hint_at_invisible(std::string_view text);
 
+// For a terminal: a name from a driver or a file must not move the cursor, or start a line.
+std::string printable(std::string_view text);
+
 // As a JSON string, which is also a logfmt value.
 std::string quote(std::string_view text);
 

@@ -57,8 +57,7 @@ struct Family {
 
   // Whether the last value stays true when the device stops answering.
   constexpr bool is_history() const {
-    return type() == Type::counter || name.ends_with("_timestamp_seconds") ||
-           name.ends_with("_last_code");
+    return type() == Type::counter || name.ends_with("_timestamp_seconds");
   }
 
   constexpr bool is_per_gpu() const { return labels == "gpu" || labels.starts_with("gpu,"); }

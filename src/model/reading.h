@@ -9,6 +9,7 @@
 
 #include "host/time.h"
 #include "model/client.h"
+#include "model/health.h"
 #include "model/holding.h"
 #include "model/identity.h"
 #include "model/labels.h"
@@ -90,7 +91,13 @@ struct Reading {
   std::optional<std::vector<SliceName>> slice_names;
   // From a scheduler: all that it has given out. They stand until it next answers.
   std::optional<std::vector<Holding>> holdings;
-  // Why the whole device is unreadable. Only counts, happenings and their times are then taken.
+  // From the kernel's log, where it can be read: those of any GPU since the previous reading.
+  std::optional<std::vector<GpuFault>> logged;
+  // From NVML: this GPU's XIDs since then, and codes whose totals should be there at zero.
+  std::vector<GpuFault> xids;
+  std::vector<unsigned> expected_xids;
+  bool has_failed_power = false;  // to suspend or resume, which is why it is lost
+  // Why the whole device is unreadable. Only counts, happenings and XIDs are then taken.
   std::optional<std::string> lost;
   // The utilization figure covers so short a time that it may only ever say 0 or 1.
   bool spot_utilization = false;

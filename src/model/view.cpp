@@ -30,10 +30,17 @@ std::string_view status_name(SourceStatus status) {
   return status == SourceStatus::unused ? "unused" : "up";
 }
 
+std::span<const Sample> DeviceView::all(Metric metric) const {
+  const auto first =
+      std::partition_point(samples.begin(), samples.end(),
+                           [&](const Sample& sample) { return sample.key.metric < metric; });
+  return {first, std::find_if(first, samples.end(),
+                              [&](const Sample& sample) { return sample.key.metric != metric; })};
+}
+
 const Sample* DeviceView::find(Metric metric, std::string_view which) const {
-  for (auto sample = first_from(samples, {metric});
-       sample != samples.end() && sample->key.metric == metric; ++sample) {
-    if (which.empty() || sample->key.labels[0] == which) return &*sample;
+  for (const Sample& sample : all(metric)) {
+    if (which.empty() || sample.key.labels[0] == which) return &sample;
   }
   return nullptr;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "model/reading.h"
@@ -26,8 +27,12 @@ struct DeviceView {
   bool sees_clients = false;
   std::vector<Sample> samples;  // sorted by key
   std::vector<Missing> missing;
-  Trend trend;  // if it was asked for
+  std::optional<Level> health;    // empty where it cannot be told
+  std::vector<Problem> problems;  // the worst first
+  Trend trend;                    // if it was asked for
 
+  std::string_view health_name() const { return health ? level_name(*health) : "unknown"; }
+  std::span<const Sample> all(Metric metric) const;
   // `which` is the value of the first label after "gpu", such as "vram"; empty for any.
   const Sample* find(Metric metric, std::string_view which = {}) const;
   std::optional<double> value(Metric metric, std::string_view which = {}) const;

@@ -99,6 +99,7 @@ void DirectReader::read_probe(OpenDevice& open, const ReadCall& call, ProbeRead&
     result.depth = result.state == State::awake ? call.depth : Depth::passive;
     reading.gauges.reserve(result.depth == Depth::full ? 48 : 12);
     open.probe->read(result.depth, reading);
+    reading.has_failed_power = power.has_failed;
     if (power.has_failed) reading.lost = "it has failed to suspend or resume";
   };
   read_in(open.probe->power_state());
@@ -110,7 +111,9 @@ void DirectReader::read_probe(OpenDevice& open, const ReadCall& call, ProbeRead&
   reading = {.time = reading.time,
              .elapsed = reading.elapsed,
              .attention = reading.attention,
-             .happenings = std::move(reading.happenings)};
+             .happenings = std::move(reading.happenings),
+             .xids = std::move(reading.xids),
+             .expected_xids = std::move(reading.expected_xids)};
   read_in(power);
 }
 

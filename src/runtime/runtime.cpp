@@ -214,6 +214,12 @@ View Runtime::scrape(const ViewWish& wish) {
   return engine.view(scrape, Clock::now());
 }
 
+View Runtime::last_view() {
+  const std::lock_guard lock(core_->mutex);
+  const Instant now = Clock::now();
+  return core_->engine.view({.asked_at = now, .is_passive = true}, now);
+}
+
 bool Runtime::stop(Seconds patience) { return core_->stop(patience); }
 
 }  // namespace gputally

@@ -39,6 +39,9 @@ class Runtime {
   // Takes a full reading of every device that answers in time.
   View scrape(const ViewWish& wish = {});
 
+  // Of the last readings, at once.
+  View last_view();
+
   // Returns whether every thread ended in time. Scrapes still work, on the last readings.
   bool stop(Seconds patience);
 

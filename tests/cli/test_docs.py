@@ -10,6 +10,11 @@ class Docs(TestCase):
         self.assertEqual((REPOSITORY / "docs/metrics.md").read_text(), run("metrics").stdout,
                          "refresh it: scripts/run metrics > docs/metrics.md")
 
+    def test_the_rules_of_health_are_current(self):
+        table = run("health-rules").stdout
+        self.assertIn("| `lost` | failed |", table)
+        self.assertTrue((REPOSITORY / "docs/health.md").read_text().endswith(table), "refresh it from: scripts/run health-rules")
+
     def test_every_flag_is_documented(self):
         flags = set(re.findall(r"(?m)^ {2,14}(--[\w.-]+)", run("--help").stdout))
         self.assertIn("--sample.interval", flags)

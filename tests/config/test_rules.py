@@ -11,7 +11,7 @@ from support.harness import REPOSITORY, TestCase, main, run
 FOLDER = REPOSITORY / "config/prometheus"
 GIB = 2 ** 30
 UNCORRECTABLE = 'gpu_memory_errors_total severity="uncorrectable"'
-CORE, CORE_LIMIT = (f'gpu_temperature{limit}_celsius sensor="core"' for limit in ("", "_limit"))
+CORE = 'gpu_temperature_celsius sensor="core"'
 HOLDER, WORKER = 'gpu_process_memory_used_bytes pool="vram",process="a"', 'gpu_process_busy_seconds_total engine="compute",process='
 USED, SIZE = (f'gpu_memory_{what}_bytes pool="vram"' for what in ("used", "size"))
 BUSY = "gpu_busy_seconds_total"
@@ -29,20 +29,8 @@ def becomes(before, after, minutes_ago=30):
     return f"{before}x{179 - minutes_ago} {after}x{minutes_ago}"
 
 
-def xid(code, minutes_ago):
-    return {f'gpu_xid_last_timestamp_seconds code="{code}"': steady((180 - minutes_ago) * 60)}
-
-
 def throttled(reason, share):
     return {f'gpu_throttled_seconds_total reason="{reason}"': rising(60 * share)}
-
-
-def lanes(width, busy):
-    return {"gpu_pcie_link_width": steady(width), "gpu_pcie_link_max_width": steady(16), BUSY: rising(60 * busy)}
-
-
-def fan(rpm, duty):
-    return {'gpu_fan_speed_rpm fan="1"': steady(rpm), 'gpu_fan_speed_ratio fan="1"': steady(duty), CORE: steady(80)}
 
 
 def held(busy, since=0, info=steady(1)):
@@ -50,6 +38,32 @@ def held(busy, since=0, info=steady(1)):
     return {"gpu_allocated_seconds_total" + pod: start + rising(60), "gpu_allocation_busy_seconds_total" + pod: start + rising(60 * busy),
             'gpu_allocation_info scheduler="kubernetes",' + pod: info}
 
+
+def problem(reason, values=steady(1)):
+    return {f'gpu_health_problem_info reason="{reason}"': values}
+
+
+REASONS = {
+    "GpuWasReset": "was_reset",
+    "GpuNeedsRecovery": "recovery_reset recovery_reboot recovery_other needs_reset needs_reboot",
+    "GpuFatalXid": "xid_reset xid_reboot xid_service switch_failed",
+    "GpuOtherXid": "xid_suspect xid_program xid_notice switch_fault",
+    "GpuHot": "hot overheated",
+    "GpuFanStopped": "fan_stopped",
+    "GpuThermalThrottling": "thermal_throttling",
+    "GpuPowerBrake": "power_brake",
+    "GpuUncorrectableMemoryError": "memory_uncorrectable",
+    "GpuCorrectableMemoryErrors": "memory_correctable",
+    "GpuRowRemapFailed": "memory_unrepairable",
+    "GpuMemoryRepairPending": "repair_pending",
+    "GpuPcieLinkDegraded": "pcie_narrow",
+    "GpuPcieErrors": "pcie_errors",
+    "GpuLinkDown": "link_down",
+    "GpuLinkErrors": "link_errors",
+    "GpuFabricDown": "fabric_down",
+    "GpuNeedsAttention": "fabric_degraded inforom_corrupt memory_worn",
+    "GpuJobHung": "hang",
+}
 
 # For each alert, three hours of series with which it fires at their end, and others with which it does not.
 CASES = {
@@ -59,23 +73,7 @@ CASES = {
     "GpuLost": ([{"gpu_up": becomes(1, 0, 2)}], [{"gpu_up": becomes(1, 0, 0)}]),
     "GpuMissing": ([{"gpu_up": "1x100", "gputally_build_info": steady(1)}],
                    [{"gpu_up": "1x100"}, {"gpu_up": steady(1), "gputally_build_info": steady(1)}]),
-    "GpuWasReset": ([{"gpu_resets_total": becomes(2, 3, 5)}], [{"gpu_resets_total": steady(2)}]),
-    "GpuNeedsRecovery": ([{'gpu_recovery_action_info action="reset"': steady(1)}], [{'gpu_recovery_action_info action="none"': steady(1)}]),
-    "GpuFatalXid": ([xid(79, 0)], [xid(79, 90), xid(31, 1)]),
-    "GpuOtherXid": ([xid(31, 1)], [xid(79, 1), xid(31, 20)]),
-    "GpuHot": ([{CORE: steady(86), CORE_LIMIT: steady(89)}, {CORE: steady(96)}],
-               [{CORE: steady(96), CORE_LIMIT: steady(110)}, {CORE: steady(90)}]),
-    "GpuFanStopped": ([fan(0, 0.8)], [fan(0, 0), fan(2000, 0.8)]),
-    "GpuThermalThrottling": ([throttled("thermal", 0.5)], [throttled("thermal", 0.1), throttled("power", 1)]),
-    "GpuPowerBrake": ([throttled("brake", 0.1)], [throttled("brake", 0)]),
     "GpuPowerCapped": ([throttled("power", 1)], [throttled("power", 0.5)]),
-    "GpuUncorrectableMemoryError": ([{UNCORRECTABLE: becomes(0, 1)}, {UNCORRECTABLE: "_x170 4x10"}],
-                                    [{UNCORRECTABLE: steady(4)}, {UNCORRECTABLE: "_x170 0x10"}]),
-    "GpuCorrectableMemoryErrors": ([{'gpu_memory_errors_total severity="correctable"': rising(5)}],
-                                   [{'gpu_memory_errors_total severity="correctable"': rising(1)}]),
-    "GpuRowRemapFailed": ([{"gpu_memory_row_remap_failed": steady(1)}], [{"gpu_memory_row_remap_failed": steady(0)}]),
-    "GpuMemoryRepairPending": ([{"gpu_memory_row_remap_pending": steady(1)}, {"gpu_memory_page_retirement_pending": steady(1)}],
-                               [{"gpu_memory_row_remap_pending": steady(0)}]),
     "GpuMemoryNearlyFull": ([{USED: steady(79 * GIB), SIZE: steady(80 * GIB)}],
                             [{USED: steady(70 * GIB), SIZE: steady(80 * GIB)}, {USED: steady(GIB), SIZE: steady(GIB)}]),
     "GpuMemoryHeldWhileIdle": ([{HOLDER: steady(8 * GIB), BUSY: steady(5)}, {HOLDER: steady(8 * GIB), BUSY: rising(50), WORKER + '"b"': rising(50)}],
@@ -84,12 +82,12 @@ CASES = {
                                 {HOLDER: steady(8 * GIB), BUSY: rising(50), WORKER + '"b"': rising(1), 'gputally_missing_info cause="ambiguous"': steady(1)}]),
     "GpuHeldWhileIdle": ([held(0)], [held(0.1), held(0, since=150), held(0, info="1x170 stale"), held(0) | {"gpu_up": becomes(0, 1)},
                                      held(0) | {'gpu_engine_busy_seconds_total engine="encode"': rising(30)}]),
-    "GpuPcieLinkDegraded": ([lanes(4, busy=0.8)], [lanes(1, busy=0), lanes(16, busy=0.8)]),
-    "GpuPcieErrors": ([{'gpu_pcie_errors_total severity="fatal"': becomes(0, 1)}, {"gpu_pcie_replays_total": rising(50)}],
-                      [{'gpu_pcie_errors_total severity="correctable"': rising(1), "gpu_pcie_replays_total": rising(1)}]),
-    "GpuLinkDown": ([{'gpu_link_up link="0"': becomes(1, 0)}], [{'gpu_link_up link="0"': steady(0)}]),
-    "GpuLinkErrors": ([{'gpu_link_errors_total link="0",kind="crc"': rising(5)}], [{'gpu_link_errors_total link="0",kind="crc"': steady(900)}]),
 }
+CASES["GpuMissing"][0].append(problem("missing"))
+for alert, reasons in REASONS.items():
+    CASES[alert] = ([problem(reason) for reason in reasons.split()], [problem("lost"), problem(reasons.split()[0], "1x170 stale")])
+CASES["GpuLinkDown"][0].append({'gpu_link_up link="0"': becomes(1, 0)})
+CASES["GpuLinkDown"][1].append({'gpu_link_up link="0"': steady(0)})
 
 # A series of ours with its values, and what dcgm-exporter would say.
 DCGM = {
@@ -164,6 +162,10 @@ class Rules(TestCase):
             with self.subTest(rule["alert"]):
                 self.run_cases([rule], [promtool_case(series, {'count(ALERTS{alertstate="firing"})': samples})
                                         for cases, samples in ((firing, [{"labels": "{}", "value": 1}]), (quiet, [])) for series in cases])
+
+    def test_every_rule_of_health_has_an_alert(self):
+        reasons = set(re.findall(r"(?m)^\| `(\w+)`", run("health-rules").stdout))
+        self.assertEqual(reasons, {"lost", "power_management", "missing", *" ".join(REASONS.values()).split()})
 
     def test_dcgm_names_units_and_labels(self):
         self.assertEqual({rule["record"] for rule in rules("dcgm-names.yml")[3:]}, {f"DCGM_FI_{name}" for name in DCGM})

@@ -30,7 +30,7 @@ class FreshMachine(TestCase):
         (self.root / "etc/gputally/gputally.toml").write_text(f"path.sysfs = '{self.sysfs}'\n")
         print(self.debian.run("systemd-analyze security --offline=true --threshold=40 gputally.service").splitlines()[-1])
         name = call(*PODMAN, "run", "--detach", "--systemd=always", "--network=none", *LIMITS, "--security-opt=seccomp=unconfined",
-                    "--cap-add=SYS_ADMIN,SYS_PTRACE,DAC_READ_SEARCH,PERFMON", "--rootfs", self.root, "/lib/systemd/systemd").strip()
+                    "--cap-add=SYS_ADMIN,SYS_PTRACE,DAC_READ_SEARCH,PERFMON,SYSLOG", "--rootfs", self.root, "/lib/systemd/systemd").strip()
         self.addCleanup(call, *PODMAN, "rm", "--force", name)
 
         def booted(script):

@@ -17,6 +17,12 @@ NO_MAIN_THREAD = """
 void* work(void* unused) { sleep(600); return unused; }
 int main() { pthread_t thread; open("/dev/accel/accel0", O_RDONLY); pthread_create(&thread, 0, work, 0); pthread_exit(0); }
 """
+# Only the guest's kernel can write a record that counts as the kernel's.
+SAY = """
+#include <linux/module.h>
+int init_module(void) { pr_err("i915 0000:03:00.0: [drm] Resetting chip for a test\\n"); return 0; }
+MODULE_LICENSE("GPL");
+"""
 
 
 def add_fake_devices(sysfs):
@@ -41,6 +47,10 @@ class Kernel(unittest.TestCase):
         add_fake_devices(root.path / "opt/sys")
         write(folder / "holder.c", NO_MAIN_THREAD)
         call("cc", "-static", "-pthread", folder / "holder.c", "-o", root.path / "opt/holder")
+        write(root.path / "opt/say.c", SAY)
+        write(root.path / "opt/Kbuild", "obj-m := say.o")
+        root.install("linux-headers-amd64 make")
+        root.run("make -C /usr/src/linux-headers-*-amd64 M=/opt modules")
         cls.guest = Guest(root)
         cls.addClassCleanup(cls.guest.close)
 
@@ -69,16 +79,31 @@ class Kernel(unittest.TestCase):
             self.wait_for_up(1)
         self.assertEqual(self.guest.run("systemctl show -P NRestarts gputally").strip(), "0")
 
-    def test_the_unit_has_three_capabilities_and_sees_a_process_without_its_main_thread(self):
+    def test_the_unit_has_four_capabilities_and_sees_a_process_without_its_main_thread(self):
         self.guest.run("mkdir -p /dev/accel && touch /dev/accel/accel0 && systemd-run --uid=nobody /opt/holder")
         self.start("/opt/sys")
         page = self.page_when(lambda page: page.find("gpu_process_busy_seconds_total", process="holder"))
         self.assertEqual(page.value("gputally_unreadable_processes"), 0)
         self.assertIn("zombie", self.guest.run("cat /proc/$(pgrep -x holder)/status"))
         status = self.guest.run("cat /proc/$(systemctl show -P MainPID gputally)/status")
-        dac_read_search, sys_ptrace, perfmon = 2, 19, 38
-        self.assertIn(f"CapEff:\t{1 << dac_read_search | 1 << sys_ptrace | 1 << perfmon:016x}", status)
+        dac_read_search, sys_ptrace, syslog, perfmon = 2, 19, 34, 38
+        self.assertIn(f"CapEff:\t{1 << dac_read_search | 1 << sys_ptrace | 1 << syslog | 1 << perfmon:016x}", status)
         self.assertNotIn("Uid:\t0", status)
+
+    def test_the_real_log_is_read_and_only_the_kernel_is_believed(self):
+        line = "i915 0000:03:00.0: [drm] Resetting chip for a test"
+        self.guest.run(f"echo '<3>{line}' >/dev/kmsg")
+        self.start("/opt/sys")
+        page = self.page_when(lambda page: page.find("gpu_resets_total"))
+        self.assertEqual((page.value("gpu_resets_total"), page.value("gputally_kernel_log_overruns_total")), (0, 0))
+        self.guest.run("insmod /opt/say.ko")
+        page = self.page_when(lambda page: page.value("gpu_resets_total") == 1)
+        self.assertEqual(page.value("gpu_health_level", gpu="0000:03:00.0"), 1)
+        self.assertRegex(self.guest.run("gputally check --path.sysfs=/opt/sys; echo $?"), r"^degraded: 0000:03:00.0 was_reset.*\n.*\n1\n$")
+        self.assertIn("kernel's log (denied)", self.guest.run("setpriv --reuid=65534 gputally check"))
+        self.guest.run("pid=$(systemctl show -P MainPID gputally); kill -STOP $pid; for i in $(seq 2000); do printf '<7>%0500d\\n' $i >/dev/kmsg; done; kill -CONT $pid")
+        page = self.page_when(lambda page: page.value("gputally_kernel_log_overruns_total"))
+        self.assertEqual(page.value("gpu_resets_total"), 1)
 
     def test_debians_perf_policy_is_named_and_its_cure_works(self):
         self.start("/opt/sys")

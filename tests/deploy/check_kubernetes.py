@@ -63,7 +63,7 @@ class Kubernetes(TestCase):
         for kind in ("PodMonitor", "PrometheusRule"):
             self.assertEqual(self.kubectl("apply", "-f", "-", text=stand_in_definition(kind)).stderr, "")
         self.assertEqual(self.kubectl("wait", "--for=condition=Established", "crd", "--all").returncode, 0)
-        for values in ("runtimeClassName=nvidia", EXTRAS, "webConfigSecret=web,extraArgs={--log.level=warn},image.tag=7"):
+        for values in ("runtimeClassName=nvidia", "kernelLog=true", EXTRAS, "webConfigSecret=web,extraArgs={--log.level=warn},image.tag=7"):
             self.assertEqual(self.dry_run(render("--set", values)), "", values)
         self.assertEqual(self.dry_run(render("--set-json", "capabilities=[]")), "")
         self.assertEqual(self.dry_run(render("--set-json", json.dumps(CUSTOM))), "")
@@ -82,7 +82,7 @@ class Kubernetes(TestCase):
         self.assertEqual({name: text for entry in objects for name, text in entry.get("data", {}).items()},
                          {f"gputally-{file.name}": file.read_text() for file in (REPOSITORY / "grafana/dashboards").iterdir()})
         (self.folder / "rules.json").write_text(json.dumps(next(entry["spec"] for entry in objects if entry["kind"] == "PrometheusRule")))
-        self.assertIn("32 rules found", call("promtool", "check", "rules", self.folder / "rules.json"))
+        self.assertIn("35 rules found", call("promtool", "check", "rules", self.folder / "rules.json"))
         self.assertIn("apparmor.security.beta", render("--kube-version", "1.29.0"))
 
     def test_a_users_values_add_to_the_charts(self):
@@ -105,11 +105,11 @@ class Kubernetes(TestCase):
             mounts = {volume["target"]: REPOSITORY / volume["source"] for service in services.values()
                       for volume in service.get("volumes", []) if volume["type"] == "bind"}
             self.assertTrue(all(source.exists() for target, source in mounts.items() if target != "/var/lib/docker/containers"))
-        self.assertEqual({"pid", "user", "cap_add", "volumes"} & set(services["gputally"]), set())
+        self.assertEqual({"pid", "user", "cap_add", "volumes", "devices"} & set(services["gputally"]), set())
         self.assertIn(yaml.safe_load((REPOSITORY / "grafana/provisioning/dashboards/gputally.yml").read_text())["providers"][0]["options"]["path"], mounts)
         for name in ("prometheus.yml", "alerts.yml"):
             (self.folder / name).write_text(mounts[f"/etc/prometheus/{name}"].read_text())
-        self.assertIn("25 rules found", call("promtool", "check", "config", self.folder / "prometheus.yml"))
+        self.assertIn("28 rules found", call("promtool", "check", "config", self.folder / "prometheus.yml"))
 
 
 if __name__ == "__main__":

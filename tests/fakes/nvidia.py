@@ -30,6 +30,7 @@ H100 = {
     **{f"Field.{field}.{link}": "rate 1000" for field in (138, 139) for link in range(18)},
     **{f"NvLinkErrorCounter.{link}.{kind}": kind for link in range(18) for kind in range(4)},
 }
+HEALTHY_H100 = H100 | {"RemappedRows": "0 0 0 0", "TotalEccErrors.1.0": 0}
 
 
 def address(gpu):

@@ -7,6 +7,7 @@
 #include "collectors/drm/amd_table.h"
 #include "collectors/drm/dpm_table.h"
 #include "collectors/drm/fdinfo.h"
+#include "collectors/kmsg/lines.h"
 #include "collectors/kubelet/pod_resources.h"
 #include "collectors/perfdata/application.h"
 #include "collectors/perfdata/gl_totals.h"
@@ -148,6 +149,12 @@ void fuzz_pod_resources(std::string_view bytes) {
   }
 }
 
+void fuzz_kernel_log(std::string_view record) {
+  for (const GpuFault& fault : kmsg::parse_record(record))
+    require(fault.address.size() <= 16 &&
+            fault.address.find_first_not_of("0123456789abcdef:.") == std::string::npos);
+}
+
 void fuzz_gres(std::string_view text) {
   const auto order = batch::parse_gres(text, "gpu07", {"0000:17:00.0"});
   require(order.devices.empty() != order.doubt.empty());
@@ -177,6 +184,7 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
       {"gres", fuzz_gres},
       {"headers", fuzz_headers},
       {"helper_message", fuzz_helper_message},
+      {"kernel_log", fuzz_kernel_log},
       {"memory_maps", fuzz_memory_maps},
       {"names", fuzz_names},
       {"pdh_name", fuzz_pdh_name},

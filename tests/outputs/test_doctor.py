@@ -43,7 +43,7 @@ class Doctor(TestCase):
         self.assertLessEqual({"busy time", "memory", "temperature", "power", "clocks", "workloads"}, set(gpu["works"]))
         self.assertEqual(causes(gpu), {"fan1_input": "garbled", "pwm1": "garbled", "memory errors": "unsupported"})
         text = self.doctor(*self.machine.flags())
-        self.assertRegex(text, r"GPU 0000:01:00.0, Radeon\?\[2J \(amdgpu\): up\n +works +busy time")
+        self.assertRegex(text, r"GPU 0000:01:00.0, Radeon\?\[2J \(amdgpu\): up\n +health +ok\n +works +busy time")
         self.assertRegex(text, r"missing +memory errors\n +cause +unsupported: .+\n +cure +\w")
 
     def test_asleep(self):

@@ -31,8 +31,8 @@ CLEAN_ENVIRONMENT["GPUTALLY_NVML_LIBRARY"] = "libnone.so"  # never this machine'
 CLEAN_ENVIRONMENT["GPUTALLY_COLLECTOR_PERFDATA"] = "false"  # nor its JVMs, unless a test asks
 if IS_WINDOWS:
     CLEAN_ENVIRONMENT |= WINE_ENVIRONMENT
-else:  # nor its pods and jobs
-    CLEAN_ENVIRONMENT |= {"GPUTALLY_COLLECTOR_KUBELET": "false", "GPUTALLY_COLLECTOR_BATCH": "false"}
+else:  # nor its pods, jobs and log
+    CLEAN_ENVIRONMENT |= {f"GPUTALLY_COLLECTOR_{name}": "false" for name in ("KUBELET", "BATCH", "KMSG")}
 
 
 def skip_all(why):

@@ -26,12 +26,13 @@ metadata:
 {{- end }}
 
 {{- define "gputally.securityContext" -}}
-{{- /* Kubernetes refuses to forbid it beside either of these. */}}
-allowPrivilegeEscalation: {{ or (has "SYS_ADMIN" .Values.capabilities) .Values.securityContext.privileged false }}
+{{- /* Kubernetes refuses to forbid it beside any of these. */}}
+allowPrivilegeEscalation: {{ or (has "SYS_ADMIN" .Values.capabilities) .Values.securityContext.privileged .Values.kernelLog }}
+privileged: {{ .Values.kernelLog }}
 readOnlyRootFilesystem: true
 seccompProfile: {type: RuntimeDefault}
 capabilities: {drop: [ALL], add: {{ toJson .Values.capabilities }}}
-{{- if .Values.capabilities }}
+{{- if or .Values.capabilities .Values.kernelLog }}
 runAsUser: 0
 {{- /* The runtime's own profiles hide processes that are confined otherwise. */}}
 seLinuxOptions: {type: spc_t}

@@ -11,15 +11,10 @@
 namespace gputally {
 namespace {
 
-// A name from a driver or a file must not move the cursor, or start a line of its own.
-std::string printable(std::string_view text) {
-  std::string line = repair_utf8(text);
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(line[i]);
-    const bool is_c1 = byte == 0xC2 && static_cast<unsigned char>(line[i + 1]) < 0xA0;
-    if (byte < ' ' || byte == 0x7F || is_c1) line.replace(i, is_c1 ? 2 : 1, "?");
-  }
-  return line;
+std::string problems_text(const DeviceView& device) {
+  std::string text;
+  for (const Problem& problem : device.problems) text += "  problem  " + problem.sentence() + "\n";
+  return text;
 }
 
 std::string missing_text(const std::vector<Missing>& list) {
@@ -76,10 +71,12 @@ std::string source_json(const SourceView& source) {
 std::string gpu_json(const DeviceView& gpu) {
   const Identity& is = gpu.identity;
   return fmt::format(
-      R"({{"gpu": {}, "model": {}, "driver": {}, "driver_version": {}, "state": {}, "works": {}, "missing": {}}})",
+      R"({{"gpu": {}, "model": {}, "driver": {}, "driver_version": {}, "state": {}, "health": {}, "problems": {}, "works": {}, "missing": {}}})",
       quote(is.gpu), quote(is.model), quote(is.driver), quote(is.driver_version),
-      quote(status_name(gpu.status)), json_array(what_works(gpu), "", quote),
-      missing_json(what_is_missing(gpu)));
+      quote(status_name(gpu.status)), quote(gpu.health_name()),
+      json_array(gpu.problems, "",
+                 [](const Problem& problem) { return quote(problem.sentence()); }),
+      json_array(what_works(gpu), "", quote), missing_json(what_is_missing(gpu)));
 }
 
 void add_foreign_cards(const View& view, std::vector<Missing>& host) {
@@ -103,12 +100,14 @@ std::string doctor_text(const View& view, std::vector<Missing> host) {
         printable(fmt::format("GPU {}, {} ({}): {}", is.gpu, is.model,
                               trim(is.driver + " " + is.driver_version), status_name(gpu.status))) +
         "\n";
+    text += fmt::format("   health  {}\n{}", gpu.health_name(), problems_text(gpu));
     if (const auto works = what_works(gpu); !works.empty())
       text += fmt::format("    works  {}\n", fmt::join(works, ", "));
     text += missing_text(what_is_missing(gpu));
   }
   add_foreign_cards(view, host);
-  if (!host.empty()) text += "\nHost\n" + missing_text(host);
+  if (!host.empty() || !view.host.problems.empty())
+    text += "\nHost\n" + problems_text(view.host) + missing_text(host);
   if (view.gpus.empty()) {
     text +=
         "\nNo GPU found. Check that its driver is loaded, and in a container that /sys is the "

@@ -125,14 +125,24 @@ std::string workloads(std::vector<Use> uses) {
 
 }  // namespace
 
+std::string health_problems(const DeviceView& device) {
+  std::string text;
+  for (const Problem& problem : device.problems)
+    text += fmt::format(R"(<p class="health {}">{}</p>)", level_name(problem.rule->level),
+                        html::escape(problem.sentence()));
+  return text;
+}
+
 std::string gpu_card(const DeviceView& gpu, std::string_view problems, Instant now) {
   const Identity& is = gpu.identity;
+  const bool is_unwell = gpu.status != GpuStatus::down && gpu.health > Level::ok;
   return fmt::format(R"(<article><h2><bdi>{0}</bdi><span class="state {1}">{1}</span></h2>)"
                      R"(<p class="quiet">{2} · {3} {4}</p>{5}{6}{7}{8}</article>)",
-                     html::escape(is.model.empty() ? is.gpu : is.model), status_name(gpu.status),
-                     html::escape(is.gpu), html::escape(is.driver), html::escape(is.driver_version),
-                     plots(gpu, gpu.trend, now), sensors(gpu), workloads(uses_of(gpu, now)),
-                     problems);
+                     html::escape(is.model.empty() ? is.gpu : is.model),
+                     is_unwell ? gpu.health_name() : status_name(gpu.status), html::escape(is.gpu),
+                     html::escape(is.driver), html::escape(is.driver_version),
+                     health_problems(gpu) + plots(gpu, gpu.trend, now), sensors(gpu),
+                     workloads(uses_of(gpu, now)), problems);
 }
 
 }  // namespace gputally

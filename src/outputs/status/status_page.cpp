@@ -46,10 +46,10 @@ std::string status_page(const View& view, std::string_view metrics_path) {
 <script src="-/status.js" defer></script>
 <header><h1>gputally</h1><span class="quiet">last five minutes</span><a href=".{}">Metrics</a></header>
 <p id="stale" class="problem" role="alert" hidden>gputally does not answer. These values are old.</p>
-<main><section class="gpus">{}</section>
+<main>{}<section class="gpus">{}</section>
 <section class="sources"><h2>Sources</h2><table>{}</table></section></main></html>
 )",
-                     metrics_path, cards, rows);
+                     metrics_path, health_problems(view.host), cards, rows);
 }
 
 }  // namespace gputally

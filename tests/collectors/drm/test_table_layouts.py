@@ -143,7 +143,7 @@ class Layouts(TestCase):
         self.assertEqual(page.value(TEMPERATURE, gpu=apu, sensor="core"), 81.75)
         self.assertEqual(throttled(apu), ["power"])
         self.assertEqual({s.name for s in page.samples if s.labels.get("gpu") == invalid and s.name[:4] == "gpu_"},
-                         {"gpu_info", "gpu_up", "gpu_suspended"})
+                         {"gpu_info", "gpu_health_level", "gpu_up", "gpu_suspended"})
 
 
 if __name__ == "__main__":
