@@ -47,7 +47,7 @@ class Kubernetes(TestCase):
             "kube-apiserver", f"--etcd-servers={store}", "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", f"--secure-port={self.port}",
             "--endpoint-reconciler-type=none", f"--cert-dir={self.folder}", f"--token-auth-file={self.folder}/tokens", "--service-account-issuer=test",
             f"--service-account-key-file={self.folder}/ca.crt", f"--service-account-signing-key-file={self.folder}/ca.key",
-            "--disable-admission-plugins=ServiceAccount"]))
+            "--disable-admission-plugins=ServiceAccount", "--allow-privileged=true"]))
         eventually(lambda: self.kubectl("get", "namespace", "default").returncode == 0, seconds=120)
 
     def kubectl(self, *arguments, text=""):

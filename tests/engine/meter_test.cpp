@@ -147,7 +147,7 @@ TEST_CASE_METHOD(Gpu, "impossible values are dropped and counted, not clamped") 
   utilization = 6.55, watts = std::nan(""), vram = 1.8e19, throttled = -1;
   const auto page = scrape();
   CHECK(dropped() == 4);
-  CHECK(page.count("gpu_") == 4);  // info, up and suspended
+  CHECK(page.count("gpu_") == 4);  // info, up, suspended and health
 }
 
 TEST_CASE_METHOD(Gpu, "a spot figure that flickers is averaged, but a step is not") {

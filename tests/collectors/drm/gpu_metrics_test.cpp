@@ -21,7 +21,7 @@ TEST_CASE_METHOD(TableGpu, "all ones is absent in every version") {
   start();
   for (unsigned content = 0; content <= last; ++content) {
     show(Table(format, content, 400));
-    CHECK(scrape().count("gpu_") == 4);  // info, up and suspended
+    CHECK(scrape().count("gpu_") == 4);  // info, up, suspended and health
   }
   CHECK(dropped() == 0);
 }

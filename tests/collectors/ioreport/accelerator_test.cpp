@@ -116,7 +116,7 @@ TEST_CASE_METHOD(FakeMac, "a virtual machine starts, with what little it has") {
   Search search;
   CHECK(source()->discover(search).fault.value().cause == Cause::unsupported);
   mac.services[gpu_id] = {"IOAccelerator", "", {{"IOClass", "AppleParavirtGPU"}}};
-  CHECK(start().count("gpu_") == 4);  // info, up and suspended
+  CHECK(start().count("gpu_") == 4);  // info, up, suspended and health
 }
 
 }  // namespace gputally::test

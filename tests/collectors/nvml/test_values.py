@@ -101,7 +101,7 @@ class Values(NvmlCase):
         assert_rate(1, "gpu_throttled_seconds_total", reason="thermal")
         with machine.exporter(symbols="bare") as exporter:
             self.assertEqual({s.name for s in exporter.scrape().samples if s.name.startswith("gpu_")},
-                             {"gpu_info", "gpu_up", "gpu_suspended"})
+                             {"gpu_info", "gpu_health_level", "gpu_up", "gpu_suspended"})
 
     def test_without_gpm_or_old_link_counters(self):
         machine = NvidiaMachine(self.folder, 1, {"PerformanceState": 8, "PcieThroughput.1": "slow 0.02 2000", "NvLinkState.0": 1,
