@@ -114,8 +114,10 @@ class BatchSource : public Source {
       has_scheduler_ = jobs_->has_scheduler();
     }
     if (!has_scheduler_)
-      return {.fault = Missing{Quantity::all, "batch jobs", Cause::unsupported,
-                               "no daemon of Slurm or PBS can be seen"}};
+      return {.fault = Missing{
+                  Quantity::all, "batch jobs", Cause::unsupported,
+                  "no daemon of Slurm or PBS can be seen",
+                  "none is needed without them; in a container, use the host's PID namespace"}};
     return {
         {{.open = [jobs = jobs_, settings = settings_,
                    roots = roots_] { return std::make_unique<JobsProbe>(jobs, settings, roots); },

@@ -81,7 +81,8 @@ class KubeletSource : public Source {
     has_seen_socket_ = has_seen_socket_ || std::filesystem::exists(socket_, error) || error;
     if (!has_seen_socket_)
       return {.fault = Missing{Quantity::all, "the kubelet's list of pods", Cause::unsupported,
-                               "there is no " + socket_}};
+                               "there is no " + socket_,
+                               "none is needed outside Kubernetes; in a pod, mount its folder"}};
     return {{{.open = [socket = socket_] { return std::make_unique<KubeletProbe>(socket); },
               .lane = Lane::background}}};
   }

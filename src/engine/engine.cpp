@@ -117,6 +117,7 @@ View Engine::view(const Scrape& scrape, Instant now) {
     health_.judge(device, now);
     view.gpus.push_back(std::move(device));
   }
+  if (scrape.is_passive && !has_discovered()) health_.add_failed_by_log(view);
   return view;
 }
 

@@ -113,6 +113,17 @@ void Health::judge(DeviceView& gpu, Instant now) {
   add_verdict(std::move(counts), gpu);
 }
 
+void Health::add_failed_by_log(View& view) {
+  for (const auto& entry : charts_) {
+    const auto is_it = [&](const DeviceView& gpu) { return gpu.identity.gpu == entry.first; };
+    if (!entry.second.is_nvidias || std::any_of(view.gpus.begin(), view.gpus.end(), is_it))
+      continue;
+    DeviceView gpu{{.gpu = entry.first, .vendor = "nvidia"}, GpuStatus::up};
+    judge(gpu, view.time);
+    if (gpu.health == Level::failed) view.gpus.push_back(std::move(gpu));
+  }
+}
+
 void Health::judge_host(DeviceView& host, std::optional<std::size_t> missing_gpus) const {
   if (missing_gpus) host.health = Level::ok;
   if (missing_gpus > 0U)

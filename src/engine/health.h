@@ -11,6 +11,8 @@ class Health {
   void observe(const ProbeRead& read, Instant now);
 
   void judge(DeviceView& gpu, Instant now);
+  // While NVML is still starting, or hangs: adds each GPU that the log says has failed.
+  void add_failed_by_log(View& view);
   // `missing_gpus` is empty where no number of GPUs is expected.
   void judge_host(DeviceView& host, std::optional<std::size_t> missing_gpus) const;
   // For a GPU that has been gone for long. What was logged of it stays.

@@ -29,7 +29,7 @@ Verdict verdict_of(const View& view, bool is_complete) {
     if (source.missing.empty() || (!is_log && source.status != SourceStatus::down)) continue;
     (is_log ? verdict.notes : verdict.doubts).push_back(source.missing.front().sentence());
   }
-  if (view.gpus.empty()) verdict.doubts.emplace_back("no GPU was found");
+  if (view.gpus.empty() && is_complete) verdict.doubts.emplace_back("no GPU was found");
   if (!view.host.problems.empty()) verdict.devices.push_back(&view.host);
   for (const DeviceView& gpu : view.gpus) {
     verdict.devices.push_back(&gpu);

@@ -123,6 +123,8 @@ class Log(TestCase):
         self.machine.plug(0)
         self.machine.set({"system.Init": "hang"})
         self.assertEqual(self.check()[0], 3)
+        self.log(XID + "119, Timeout")
+        self.assertIn("failed: 0000:a0:00.0 xid_reset", self.check()[1])
         self.assertEqual(run("check", f"--path.sysfs={self.folder}/sys").returncode, 3)  # a card, and no library
         self.assertEqual(run("check", f"--path.sysfs={self.folder}/log").stdout, "unknown: no GPU was found\n")
 
