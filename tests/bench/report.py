@@ -13,7 +13,7 @@ from bench.measure import (child_cpu_ms, idle_percents, idle_processes, ms_to_fi
 from fakes.gl_program import GlProgram, fake_driver, mesa_iris
 from fakes.jvm import Jvm, jstat
 from fakes.sysfs import Card
-from support.harness import BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
+from support.harness import CLEAN_ENVIRONMENT, BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
 from support.prometheus import Prometheus, free_port
 
 YOUTH_SECONDS = 12  # until then, new processes and absent files are looked at more often
@@ -163,6 +163,8 @@ def fleet(folder, options):
 
 
 def main():
+    for name in ("KUBELET", "BATCH", "KMSG"):  # on, as users have them
+        del CLEAN_ENVIRONMENT[f"GPUTALLY_COLLECTOR_{name}"]
     parts = {part.__name__: part for part in (beside_node_exporter, beside_stock_exposer, growth, nvidia, process_tracking, churn,
                                               applications, start_and_stop, fleet)}
     parser = argparse.ArgumentParser(description=__doc__)
