@@ -13,7 +13,7 @@ from bench.measure import (child_cpu_ms, idle_percents, idle_processes, ms_to_fi
 from fakes.gl_program import GlProgram, fake_driver, mesa_iris
 from fakes.jvm import Jvm, jstat
 from fakes.sysfs import Card
-from support.harness import CLEAN_ENVIRONMENT, BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
+from support.harness import BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
 from support.prometheus import Prometheus, free_port
 
 YOUTH_SECONDS = 12  # until then, new processes and absent files are looked at more often
