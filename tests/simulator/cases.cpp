@@ -321,11 +321,12 @@ void add_holders(std::vector<Case>& cases) {
                        Loads::idle("idle")}),
         {{"job-a", {20, 630}}, {"job-b", {20, 630}}, {"idle", {20, 630}}});
   };
+  // Two polls are over 1 % of the idle one's bill.
   cases.push_back({"Three pods share a GPU: two work in turn, and one never does",
                    [=](Loads& loads) {
                      return shared(loads, 300, {Amd{}, Intel{}, Nvidia{}});
                    },
-                   within(0.01)});
+                   within(0.02)});
   cases.push_back({"Three pods share a GPU, and two work partly at once, on amdgpu and i915",
                    [=](Loads& loads) {
                      return shared(loads, 100, {Amd{}, Intel{}});
@@ -333,7 +334,7 @@ void add_holders(std::vector<Case>& cases) {
                    within(0.01)});
   // Each of the driver's samples names only one of them.
   cases.push_back({"Three pods share a GPU, and two work partly at once, under NVML",
-                   [=](Loads& loads) { return shared(loads, 100, {Nvidia{}}); }, within(0.05)});
+                   [=](Loads& loads) { return shared(loads, 100, {Nvidia{}}); }, within(0.03)});
 }
 
 void add_mixes(std::vector<Case>& cases) {
