@@ -1,7 +1,5 @@
 #include "collectors/batch/batch.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "collectors/batch/gres.h"
@@ -15,12 +13,6 @@ struct Settings {
   Path gres_conf;  // empty for the usual places
   std::string order = "auto";
 };
-
-std::vector<std::string> list_addresses(const Path& folder) {
-  auto names = list_names(folder);
-  std::erase_if(names, [](const std::string& name) { return !contains(name, ":"); });
-  return names;
-}
 
 GpuOrder order_by_flag(const std::string& order, const Roots& roots) {
   GpuOrder found;

@@ -88,8 +88,7 @@ class LogProbe : public Probe {
   }
 
   std::string only_amd_gpu() const {
-    auto names = list_names(roots_.sysfs / "bus/pci/drivers/amdgpu");
-    std::erase_if(names, [](const std::string& name) { return !contains(name, ":"); });
+    const auto names = list_addresses(roots_.sysfs / "bus/pci/drivers/amdgpu");
     return names.size() == 1 ? names.front() : "";
   }
 

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 
 #include <fmt/format.h>
 #include <nghttp2/nghttp2.h>
@@ -119,10 +118,9 @@ void send_pending(nghttp2_session* session, const Descriptor& socket) {
 }
 
 void receive(nghttp2_session* session, const Descriptor& socket, Instant deadline) {
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
+  const int left = milliseconds_until(deadline);
   pollfd waiting{socket.get(), POLLIN, 0};
-  if (left <= 0 || ::poll(&waiting, 1, static_cast<int>(left)) == 0)
-    throw std::runtime_error("it does not answer");
+  if (left == 0 || ::poll(&waiting, 1, left) == 0) throw std::runtime_error("it does not answer");
   std::array<std::uint8_t, 16384> buffer;  // NOLINT(*-member-init): it is filled next
   const auto size = ::recv(socket.get(), buffer.data(), buffer.size(), 0);
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return;

@@ -66,7 +66,7 @@ void Health::take(const GpuFault& fault, Instant born_at) {
 
 void Health::observe(const ProbeRead& read, Instant now) {
   const Reading& reading = read.reading;
-  const Instant born_at = std::max(now, shown_at_ + Clock::duration{1});
+  const Instant born_at = birth_time(now, shown_at_);
   if (reading.logged) {
     reads_log_ = true;
     for (const GpuFault& fault : *reading.logged) take(fault, born_at);

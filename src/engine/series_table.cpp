@@ -60,9 +60,8 @@ void SeriesTable::set(Owner& probe, const Fact<double>& gauge) {
   if (is_peak(gauge.key.metric)) series->peak.add(now_, gauge.value);
 }
 
-// A reading may be posted after a view that is younger than it, and lacks its new series.
 void SeriesTable::add_to_total(Series& series, double amount) const {
-  if (series.born_at == Instant{}) series.born_at = std::max(now_, shown_at_ + Clock::duration{1});
+  if (series.born_at == Instant{}) series.born_at = birth_time(now_, shown_at_);
   series.value += amount;
 }
 

@@ -7,7 +7,7 @@ namespace gputally {
 void Tenancy::hold(const Holdings& holdings, Limits limits, Instant now) {
   for (const auto& [partition, list] : holdings)
     lots_.try_emplace(partition, partition, limits.max_holders);
-  const Instant born_at = std::max(now, shown_at_ + Clock::duration{1});
+  const Instant born_at = birth_time(now, shown_at_);
   for (auto& [partition, lot] : lots_) {
     const auto its = holdings.find(partition);
     lot.hold(its == holdings.end() ? std::vector<Holding>{} : its->second, now, born_at,

@@ -98,6 +98,12 @@ std::vector<std::string> list_names(const Path& folder) {
   return names;
 }
 
+std::vector<std::string> list_addresses(const Path& folder) {
+  auto names = list_names(folder);
+  std::erase_if(names, [](const std::string& name) { return !contains(name, ":"); });
+  return names;
+}
+
 std::vector<unsigned> list_numbered(const Path& folder, std::string_view prefix,
                                     std::string_view suffix) {
   std::vector<unsigned> numbers;

@@ -84,6 +84,9 @@ std::vector<std::string> list_names(const Path& folder);
 std::vector<unsigned> list_numbered(const Path& folder, std::string_view prefix,
                                     std::string_view suffix = "");
 
+// The entries that are named for a PCI address, in order.
+std::vector<std::string> list_addresses(const Path& folder);
+
 bool is_present(const Path& path);
 
 // With every link followed; empty when the path leads nowhere.

@@ -1,6 +1,7 @@
 // An unchanging picture of every GPU and source at one moment. Outputs read nothing else.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
@@ -16,6 +17,12 @@ struct Sample {
   // When a total of ours started at zero. No view from before then has it.
   Instant born_at;
 };
+
+// Of a total that is new. A reading may be posted after a view that is younger than it, and lacks
+// it.
+constexpr Instant birth_time(Instant now, Instant last_view) {
+  return std::max(now, last_view + Clock::duration{1});
+}
 
 enum class GpuStatus { down, asleep, up };
 
