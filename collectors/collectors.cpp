@@ -53,7 +53,7 @@ Collectors::Collectors(std::vector<Collector> (*declare_more)(Flags&, Context&))
 }
 
 void Collectors::declare_shared_flags() {
-  flags_.toggle("demo", "Serve a simulated machine instead of this one", is_demo_);
+  flags_.toggle("demo", "Read a simulated machine instead of this one", is_demo_);
   Roots& roots = settings_.roots;
   flags_.path("path.sysfs", "Where sysfs is mounted", roots.sysfs);
   flags_.path("path.procfs", "Where procfs is mounted", roots.procfs);
@@ -68,15 +68,16 @@ void Collectors::declare_shared_flags() {
   flags_.toggle("workloads.user-label", "Add the user's name", workloads.user_label);
 }
 
-Context Collectors::make_context(bool with_helpers) const {
+Context Collectors::make_context(bool with_helpers, CommandTest is_of_command) const {
   Context context = settings_;
+  context.workloads.is_of_command = std::move(is_of_command);
   context.processes = std::make_shared<ProcessTable>(context.roots, context.workloads);
   if (with_helpers) context.launcher = std::make_shared<Launcher>(flags_.given());
   return context;
 }
 
 std::vector<SourceRecipe> Collectors::enabled_sources(const Context& context) const {
-  if (is_demo_) return {{"demo", demo::make_source}};
+  if (is_demo_) return {{"demo", [context] { return demo::make_source(context.workloads); }}};
   std::vector<SourceRecipe> sources;
   for (const Collector& collector : list_) {
     if (!is_enabled_.at(collector.name) || (collector.has_input && !collector.has_input()))

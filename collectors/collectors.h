@@ -16,7 +16,7 @@ class Collectors {
   const std::vector<Collector>& list() const { return list_; }
 
   // These are for after the flags have been read.
-  Context make_context(bool with_helpers) const;
+  Context make_context(bool with_helpers, CommandTest is_of_command = {}) const;
   std::vector<SourceRecipe> enabled_sources(const Context& context) const;
   bool is_demo() const { return is_demo_; }
 

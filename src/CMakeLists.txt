@@ -1,9 +1,10 @@
-set(host_posix child_posix.cpp file_posix.cpp network_posix.cpp process_posix.cpp
+set(host_posix caught_signals_posix.cpp terminal_posix.cpp wrapped_command_posix.cpp
+               child_posix.cpp file_posix.cpp network_posix.cpp process_posix.cpp
                shared_library_posix.cpp signals_posix.cpp)
 set(host_Linux ${host_posix} process_linux.cpp procfs_linux.cpp procstat_linux.cpp)
 set(host_Darwin ${host_posix} process_macos.cpp)
 set(host_Windows child_windows.cpp file_windows.cpp network_windows.cpp process_windows.cpp
-                 shared_library_windows.cpp signals_windows.cpp)
+                 shared_library_windows.cpp signals_windows.cpp terminal_windows.cpp wrapped_command_windows.cpp)
 set(workloads_Linux container_names_linux.cpp process_namer_linux.cpp process_table_linux.cpp program_name.cpp
                     user_posix.cpp)
 set(workloads_Darwin process_namer_macos.cpp user_posix.cpp)
@@ -48,9 +49,12 @@ gputally_library(outputs/prometheus
   USES gputally_model prometheus-cpp::core)
 gputally_library(outputs/check SELDOM_RUN SOURCES check.cpp rules_table.cpp USES gputally_engine)
 gputally_library(outputs/doctor SELDOM_RUN SOURCES diagnosis.cpp doctor.cpp USES gputally_model)
+gputally_library(outputs/summary SELDOM_RUN SOURCES figures.cpp summary.cpp USES gputally_model)
 gputally_library(outputs/status SELDOM_RUN
-  SOURCES gpu_card.cpp html.cpp status_page.cpp
-  USES gputally_model)
+  SOURCES gpu_card.cpp html.cpp plots.cpp status_page.cpp
+  USES gputally_doctor gputally_summary)
+gputally_library(outputs/top SELDOM_RUN SOURCES listing.cpp pager.cpp table.cpp USES gputally_summary)
+gputally_library(outputs/run SELDOM_RUN SOURCES report.cpp run_tally.cpp USES gputally_summary)
 
 gputally_library(http
   SOURCES gzip.cpp health_check.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
@@ -68,9 +72,9 @@ gputally_library(http/security SELDOM_RUN
   USES gputally_flags gputally_http gputally_libcrypt gputally_openssl yaml-cpp::yaml-cpp)
 
 gputally_library(cli SELDOM_RUN
-  SOURCES commands.cpp config_file.cpp exporter.cpp logging.cpp options.cpp
+  SOURCES commands.cpp config_file.cpp exporter.cpp help.cpp logging.cpp options.cpp run_command.cpp top_command.cpp
   USES gputally_check gputally_collectors gputally_doctor gputally_runtime gputally_security gputally_status
-       CLI11::CLI11 spdlog::spdlog_header_only tomlplusplus::tomlplusplus)
+       gputally_run gputally_top       CLI11::CLI11 spdlog::spdlog_header_only tomlplusplus::tomlplusplus)
 target_compile_definitions(gputally_cli PRIVATE GPUTALLY_VERSION="${PROJECT_VERSION}")
 
 add_executable(gputally cli/main.cpp)

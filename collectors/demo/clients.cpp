@@ -39,11 +39,15 @@ std::vector<Program> programs_on(const Model& model) {
 
 }  // namespace
 
-std::vector<Client> simulate_clients(const Model& model, double load, double busy_seconds) {
+std::vector<Client> simulate_clients(const Model& model, const WorkloadSettings& settings,
+                                     double load, double busy_seconds) {
   const std::string engine(model.kind == Kind::server ? engine::compute : engine::render);
   const double used_mib = model.memory_gib * 1024 * (0.1 + 0.75 * load);
   std::vector<Client> clients;
   for (auto& [workload, share, memory_share] : programs_on(model)) {
+    const auto number = 4000 + 100 * (&model - machine.data()) + std::ssize(clients);
+    if (settings.pid_label) workload.pid = std::to_string(number);
+    if (settings.user_label) workload.user = "demo";
     clients.push_back(
         {.id = std::to_string(clients.size()),
          .group = Group(std::move(workload)),

@@ -17,7 +17,8 @@ std::uint64_t whole(double value) { return static_cast<std::uint64_t>(value); }
 
 class DemoProbe : public Probe {
  public:
-  explicit DemoProbe(const Model& model) : model_(model) {}
+  DemoProbe(const Model& model, WorkloadSettings settings)
+      : model_(model), settings_(std::move(settings)) {}
 
   void read(Depth /*depth*/, Reading& out) override {
     seconds_ = Seconds(Clock::now() - start_).count();
@@ -42,7 +43,7 @@ class DemoProbe : public Probe {
     if (model_.vendor == "intel")
       out.missing({Quantity::fans, "the second fan", Cause::failed, "a simulated fault"});
     if (&model_ == &machine.front()) out.holdings = simulate_holdings();
-    out.clients = simulate_clients(model_, load_, busy_);
+    out.clients = simulate_clients(model_, settings_, load_, busy_);
   }
 
  private:
@@ -120,6 +121,7 @@ class DemoProbe : public Probe {
 
   const double started_ = std::round(unix_seconds());
   const Model& model_;
+  const WorkloadSettings settings_;
   const Instant start_ = Clock::now();
   bool has_read_log_ = false;
   double seconds_ = 0;
@@ -129,6 +131,8 @@ class DemoProbe : public Probe {
 
 class DemoSource : public Source {
  public:
+  explicit DemoSource(WorkloadSettings settings) : settings_(std::move(settings)) {}
+
   Discovery discover(Search& /*search*/) override {
     Discovery found;
     for (const Model& model : machine) {
@@ -140,17 +144,24 @@ class DemoSource : public Source {
                                             .driver_version = "1.0",
                                             .uuid = "demo-" + index,
                                             .index = index},
-                               .open = [&model] { return std::make_unique<DemoProbe>(model); }});
+                               .open = [&model, settings = settings_] {
+                                 return std::make_unique<DemoProbe>(model, settings);
+                               }});
     }
     found.gauges.push_back({{"gputally_kernel_log_overruns_total"}, 0});
     found.devices.push_back({.open = make_profiles_probe, .lane = Lane::background});
     found.devices.push_back({.open = make_applications_probe});
     return found;
   }
+
+ private:
+  WorkloadSettings settings_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> make_source() { return std::make_unique<DemoSource>(); }
+std::unique_ptr<Source> make_source(const WorkloadSettings& settings) {
+  return std::make_unique<DemoSource>(settings);
+}
 
 }  // namespace gputally::demo

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "model/source.h"
+#include "workloads/process_namer.h"
 
 namespace gputally::demo {
 
-std::unique_ptr<Source> make_source();
+std::unique_ptr<Source> make_source(const WorkloadSettings& settings);
 
 }  // namespace gputally::demo

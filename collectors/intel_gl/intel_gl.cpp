@@ -125,7 +125,7 @@ Collector collector(Flags& flags) {
           .make = [=](const Context& /*context*/) { return make_source(*query); },
           .is_on_by_default = false,
           .needs_helper = true,
-          .tasks = {{"gl-counters", "List the GPU's GL_INTEL_performance_query counters and exit",
+          .tasks = {{"gl-counters", "List the GPU's GL_INTEL_performance_query counters",
                      [](const auto& /*arguments*/) { return describe_counters(); }}}};
 }
 

@@ -4,11 +4,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <future>
-#include <thread>
 
 #include "cli/exporter.h"
+#include "cli/run_command.h"
+#include "cli/top_command.h"
 #include "helper/task.h"
 #include "host/log.h"
+#include "host/process.h"
 #include "host/signals.h"
 #include "host/thread.h"
 #include "http/health_check.h"
@@ -19,14 +21,11 @@
 #include "outputs/doctor/doctor.h"
 #include "outputs/prometheus/reference.h"
 #include "outputs/status/status_page.h"
-#include "workloads/hidden_processes.h"
 
 namespace gputally {
 namespace {
 
 constexpr Seconds longest_stop{0.6};
-// Enough for a helper to be replaced twice, or for a long line of GPUs.
-constexpr Seconds longest_priming{45};
 constexpr Seconds longest_task{60};
 
 // Running destructors under a stuck thread is not safe, and waiting for it may take for ever.
@@ -49,7 +48,7 @@ void serve(const Options& options, const Collectors& collectors) {
   catch_stop_requests();
   const auto guard = options.web_config.empty() ? nullptr : load_guard(options.web_config);
   void* const tls = guard ? guard->tls_context() : nullptr;
-  Exporter exporter(options, collectors);
+  Exporter exporter(options.policy, collectors);
   const Routes routes(
       {.metrics_path = options.metrics_path,
        .scrape =
@@ -59,8 +58,7 @@ void serve(const Options& options, const Collectors& collectors) {
        .is_ready = [&] { return exporter.runtime().is_ready(); },
        .status_page =
            [&] {
-             return status_page(exporter.runtime().scrape({.wants_trends = true}),
-                                options.metrics_path);
+             return status_page(exporter.look(), exporter.host_name(), options.metrics_path);
            }});
   const auto requests = [&](int status) -> prometheus::Counter& {
     return exporter.own_metrics().counter("gputally_http_requests_total", std::to_string(status));
@@ -90,42 +88,25 @@ void healthcheck(const Options& options) {
                !options.web_config.empty() && asks_for_tls(options.web_config));
 }
 
-// Values that come from counters need two readings.
-void prime(Runtime& runtime, const Policy& policy) {
-  const Instant deadline = after(Clock::now(), longest_priming);
-  runtime.wait_until_primed(longest_priming);
-  if (!runtime.has_gpus()) return;
-  std::this_thread::sleep_for(
-      std::clamp(policy.tick_interval, policy.freshness + Seconds{0.05}, Seconds{1}));
-  runtime.wait_until_primed(deadline - Clock::now());
-}
-
 void snapshot(const Options& options, const Collectors& collectors) {
-  Exporter exporter(options, collectors);
-  prime(exporter.runtime(), options.policy);
+  Exporter exporter(options.policy, collectors);
+  exporter.prime();
   print(exporter.page(Format::text, read_deadline).text);
   stop_or_exit(exporter.runtime());
 }
 
 void doctor(const Options& options, const Collectors& collectors) {
-  if (options.log.level != LogLevel::debug) log_sink = nullptr;  // the report says it all
-  Exporter exporter(options, collectors);
-  prime(exporter.runtime(), options.policy);
-  const View view = exporter.runtime().scrape();
-  std::vector<Missing> host;
-  if (!is_macos && !is_windows && !collectors.is_demo()) {
-    if (auto why = why_processes_are_hidden(exporter.context().roots.procfs))
-      host.push_back(std::move(*why));
-  }
-  print(options.as_json ? doctor_json(view, host, version) : doctor_text(view, host));
+  Exporter exporter(options.policy, collectors);
+  exporter.prime();
+  const View view = exporter.look();
+  print(options.as_json ? doctor_json(view, version) : doctor_text(view));
   stop_or_exit(exporter.runtime());
 }
 
 // It does not wait for its threads, one of which may be stuck. Helpers end with it.
 void check(const Options& options, const Collectors& collectors) {
   constexpr Seconds patience{4};
-  if (options.log.level != LogLevel::debug) log_sink = nullptr;
-  Exporter exporter(options, collectors);
+  Exporter exporter(options.policy, collectors);
   const bool is_complete = exporter.runtime().wait_until_primed(patience);
   const auto report = check_report(exporter.runtime().last_view(), is_complete, options.as_json);
   print(report.text);
@@ -148,8 +129,16 @@ void print(std::string_view text) {
   }
 }
 
-void run_command(const Options& options, const Collectors& collectors) {
+void carry_out(const Options& options, const Collectors& collectors) {
+  // Their reports say it all.
+  const std::array quiet{Command::top, Command::run, Command::doctor, Command::check};
+  const bool is_quiet = options.log.level != LogLevel::debug &&
+                        std::find(quiet.begin(), quiet.end(), options.command) != quiet.end();
+  if (is_quiet) log_sink = nullptr;
+  if (options.command != Command::run) tune_process();  // which a command must not inherit
   switch (options.command) {
+    case Command::top: top(options, collectors);
+    case Command::run: run_and_report(options, collectors);
     case Command::serve: return serve(options, collectors);
     case Command::snapshot: return snapshot(options, collectors);
     case Command::doctor: return doctor(options, collectors);

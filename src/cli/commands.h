@@ -6,7 +6,7 @@
 namespace gputally {
 
 // Throws when it cannot start. Ends the process itself where a thread is stuck in a driver.
-void run_command(const Options& options, const Collectors& collectors);
+void carry_out(const Options& options, const Collectors& collectors);
 
 // Throws when standard output cannot take it.
 void print(std::string_view text);

@@ -1,13 +1,17 @@
 #include "cli/options.h"
 
+#include <deque>
 #include <set>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include "cli/config_file.h"
+#include "cli/help.h"
 #include "host/text.h"
+#include "host/wrapped_command.h"
 #include "http/routes.h"
+#include "outputs/check/check.h"
 
 namespace gputally {
 
@@ -31,7 +35,7 @@ void take(Flags& flags, const Flag& flag, const std::string& value) {
   }
 }
 
-// Each also gets a variable, and names itself in its errors.
+// Each names itself in its errors. All but a command's own also get a variable.
 void add_to(CLI::App& app, Flags& flags) {
   for (const Flag& flag : flags.all()) {
     CLI::Option* option = nullptr;
@@ -51,9 +55,9 @@ void add_to(CLI::App& app, Flags& flags) {
         return true;
       };
       option = app.add_option("--" + flag.name, CLI::callback_t(take_all), flag.help);
-      option->type_name(flag.type)->default_str(flag.default_text);
+      option->type_name(flag.type);
     }
-    option->envname(variable_for(flag.name));
+    if (app.get_parent() == nullptr) option->envname(variable_for(flag.name));
     if (flag.is_repeatable) option->take_all()->delimiter(',');
   }
 }
@@ -68,7 +72,7 @@ void declare_web(Flags& flags, Options& options, std::vector<ListenAddress>& add
                check_metrics_path(text);
                options.metrics_path = text;
              }});
-  flags.path("web.config.file", "TLS and passwords, in the format of Prometheus's exporter-toolkit",
+  flags.path("web.config.file", "TLS and passwords, in exporter-toolkit's YAML",
              options.web_config);
 }
 
@@ -107,7 +111,103 @@ void apply_file(const Path& file, CLI::App& app) {
   }
 }
 
+struct Subcommand {
+  std::string name;
+  std::string help;
+  Command command;
+  Flags flags;
+  std::string task_collector;
+};
+
+void declare_top(Flags& flags, TopOptions& top) {
+  flags.toggle("once", "Print once and exit, as it does into a pipe", top.is_once);
+  flags.duration("interval", "Time between updates", top.interval, Seconds{0.25}, Seconds{60});
+  flags.add({"sort", "KEY", "load, memory, watts, gpu, pid, user or name", "load",
+             [&](const std::string& text) { top.selection.sort = parse_sort_key(text); }});
+  flags.toggle("reverse", "Sort the other way", top.selection.is_reversed);
+  flags.text("filter", "WORDS",
+             "Only processes with each word in their name, user, container or job. A word may also "
+             "be a pid, or a GPU as in gpu:0",
+             top.selection.filter);
+}
+
+std::deque<Subcommand> declare_commands(Options& options, const Collectors& collectors) {
+  std::deque<Subcommand> commands;
+  const auto add = [&](const char* name, const char* help, Command command) -> Flags& {
+    return commands.emplace_back(Subcommand{name, help, command}).flags;
+  };
+  declare_top(add("top", "Show the GPUs and their processes in a terminal", Command::top),
+              options.top);
+  add("run", "Run a command, and report its GPU time, memory and energy", Command::run)
+      .text("json", "FILE", "Also write the report to this file, as JSON", options.run.json_file);
+  add("check", "Judge health: exit with 0 ok, 1 degraded, 2 failed, 3 unknown", Command::check)
+      .toggle("json", "Print JSON", options.as_json);
+  add("doctor", "Say what was found, what is missing, why, and the cure", Command::doctor)
+      .toggle("json", "Print JSON with no private names, for a bug report", options.as_json);
+  add("snapshot", "Print one scrape and exit", Command::snapshot);
+  add("metrics", "List all metrics", Command::metrics);
+  add("health-rules", "List the rules by which GPUs are judged", Command::health_rules);
+  add("healthcheck", "Exit with 0 if the exporter with these settings answers",
+      Command::healthcheck);
+  for (const Collector& collector : collectors.list()) {
+    for (const Task& task : collector.tasks) {
+      if (!task.help.empty())
+        commands.push_back({task.name, task.help, Command::task, {}, collector.name});
+    }
+  }
+  return commands;
+}
+
+void declare_policy(Flags& flags, Policy& policy) {
+  flags.duration("sample.interval", "Time between samples, 10ms to 1m", policy.tick_interval,
+                 shortest_tick, longest_tick);
+  flags.count("workloads.max-groups", "Workloads per GPU; the rest count as (other)",
+              policy.max_groups);
+  flags.count("health.expected-gpus", "With fewer GPUs, the host has failed", policy.expected_gpus);
+}
+
+std::string help_for(const CLI::App& app, const std::deque<Subcommand>& commands,
+                     std::vector<Flag> flags, const std::vector<Flag>& more_flags, bool is_full) {
+  std::vector<CommandHelp> listed;
+  for (const Subcommand& command : commands) {
+    listed.push_back({command.name, command.help, command.flags.all()});
+    if (!is_full && app.got_subcommand(command.name)) return command_help(listed.back());
+  }
+  flags.insert(flags.end(), more_flags.begin(), more_flags.end());
+  return is_full ? full_help(listed, flags) : short_help(listed, flags);
+}
+
+// A command reads only what it shows, since anything else could make it wait.
+void fit_collectors_to(Command command, Flags& flags) {
+  const auto set = [&](std::initializer_list<const char*> names, const char* value) {
+    for (const std::string name : names) {
+      if (std::any_of(flags.all().begin(), flags.all().end(),
+                      [&](const Flag& flag) { return flag.name == name; }))
+        flags.set(name, value);
+    }
+  };
+  if (command != Command::check && command != Command::top && command != Command::run) return;
+  set({"collector.perfdata", "collector.xcode"}, "false");
+  set({"workloads.enabled"}, command == Command::check ? "false" : "true");
+  if (command == Command::top) set({"workloads.pid-label", "workloads.user-label"}, "true");
+  if (command == Command::run)
+    set({"collector.kubelet", "collector.batch", "collector.kmsg"}, "false");
+}
+
+// What follows "--" is never ours, and the parser would read meaning into its brackets and commas.
+std::span<const char* const> own_part(std::span<const char* const> arguments) {
+  return {arguments.begin(), std::find(arguments.begin(), arguments.end(), std::string_view("--"))};
+}
+
 }  // namespace
+
+int failure_status(std::span<const char* const> arguments) {
+  for (const std::string_view word : own_part(arguments)) {
+    if (word == "check") return cannot_tell_status;
+    if (word == "run") return wrapper_failure_status;
+  }
+  return EXIT_FAILURE;
+}
 
 std::variant<Options, Answer> parse_options(std::span<const char* const> arguments,
                                             Collectors& collectors) {
@@ -115,67 +215,49 @@ std::variant<Options, Answer> parse_options(std::span<const char* const> argumen
   std::vector<ListenAddress> addresses;
   std::string config_file;
 
-  CLI::App app("Prometheus exporter for GPUs. With no command, it serves /metrics.", "gputally");
+  CLI::App app;
   app.set_version_flag("--version", fmt::format("gputally {}", version));
+  app.set_help_all_flag("--help-all");
   app.fallthrough()->require_subcommand(0, 1);
-  app.get_formatter()->column_width(42);
-  const auto command = [&](const std::string& name, const std::string& help, Command value) {
-    CLI::App* added = app.add_subcommand(name, help);
-    added->callback([&options, value] { options.command = value; })
-        ->set_help_flag();  // so that --help after a command lists the flags too
-    return added;
-  };
-  command("snapshot", "Print one scrape and exit", Command::snapshot);
-  command("doctor",
-          "Say what was found, what is missing, why, and the cure; --json for bug reports",
-          Command::doctor)
-      ->add_flag("--json", options.as_json);
-  command("check",
-          "Say whether the GPUs are well, and exit with 0 (ok), 1 (degraded), 2 (failed) or 3 "
-          "(cannot tell)",
-          Command::check)
-      ->add_flag("--json", options.as_json);
-  command("health-rules", "Print the rules by which GPUs are judged", Command::health_rules);
-  command("healthcheck", "Exit with 0 if the exporter with these settings answers",
-          Command::healthcheck);
-  command("metrics", "Print the list of all metrics and exit", Command::metrics);
-  for (const Collector& collector : collectors.list()) {
-    for (const Task& task : collector.tasks) {
-      if (task.help.empty()) continue;
-      command(task.name, task.help, Command::task)->parse_complete_callback([&] {
-        options.task_collector = collector.name;
-        options.task = task.name;
-      });
-    }
+  auto commands = declare_commands(options, collectors);
+  for (Subcommand& command : commands) {
+    CLI::App* added = app.add_subcommand(command.name)->callback([&] {
+      options.command = command.command;
+      options.task_collector = command.task_collector;
+      options.task = command.name;
+    });
+    add_to(*added, command.flags);
   }
-
   Flags flags;
   flags.text("config.file", "PATH", "TOML file whose keys are these flags' names", config_file);
   declare_web(flags, options, addresses);
   declare_log(flags, options.log);
-  flags.duration("sample.interval", "Time between background samples, 10ms to 1m",
-                 options.policy.tick_interval, shortest_tick, longest_tick);
-  flags.count("workloads.max-groups", "Workloads per GPU; the rest count as (other)",
-              options.policy.max_groups);
-  flags.count("health.expected-gpus", "With fewer GPUs than this, the host has failed",
-              options.policy.expected_gpus);
+  declare_policy(flags, options.policy);
   add_to(app, flags);
   add_to(app, collectors.flags());
   app.get_option("--config.file")->configurable(false);
 
+  const auto own = own_part(arguments);
+  const auto rest = arguments.subspan(std::min(own.size() + 1, arguments.size()));
+  constexpr const char* run_usage =
+      "put the command after --, as in: gputally run -- python3 train.py";
   try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
+    app.parse(static_cast<int>(own.size()), own.data());
   } catch (const CLI::CallForHelp&) {
-    app.clear();
-    return Answer{app.help()};
+    return Answer{help_for(app, commands, flags.all(), collectors.flags().all(), false)};
+  } catch (const CLI::CallForAllHelp&) {
+    return Answer{help_for(app, commands, flags.all(), collectors.flags().all(), true)};
   } catch (const CLI::CallForVersion& call) {
     return Answer{std::string(call.what()) + "\n"};
+  } catch (const CLI::ExtrasError& error) {
+    if (!app.got_subcommand("run") || !rest.empty()) throw;
+    throw std::runtime_error(fmt::format("{}; {}", error.what(), run_usage));
   }
+  if (rest.empty() == (options.command == Command::run))
+    throw std::runtime_error(rest.empty() ? run_usage : "only run takes words after --");
+  options.run.words.assign(rest.begin(), rest.end());
   if (!config_file.empty()) apply_file(to_path(config_file), app);
-  if (options.command == Command::check) {  // these say nothing of health, and could make it wait
-    for (const char* name : {"workloads.enabled", "collector.perfdata", "collector.xcode"})
-      collectors.flags().set(name, "false");
-  }
+  fit_collectors_to(options.command, collectors.flags());
   if (!addresses.empty()) options.listen_addresses = addresses;
   return options;
 }

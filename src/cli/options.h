@@ -10,12 +10,35 @@
 #include "collectors/collectors.h"
 #include "engine/policy.h"
 #include "http/listen_address.h"
+#include "outputs/top/listing.h"
 
 namespace gputally {
 
 extern const char* const version;
 
-enum class Command { serve, snapshot, doctor, check, healthcheck, metrics, health_rules, task };
+enum class Command {
+  serve,
+  top,
+  run,
+  snapshot,
+  doctor,
+  check,
+  healthcheck,
+  metrics,
+  health_rules,
+  task
+};
+
+struct TopOptions {
+  Selection selection;
+  Seconds interval{1};
+  bool is_once = false;
+};
+
+struct RunOptions {
+  std::vector<std::string> words;  // the program and its arguments
+  std::string json_file;           // empty for none
+};
 
 struct Options {
   Command command = Command::serve;
@@ -25,6 +48,8 @@ struct Options {
   Policy policy;
   LogSettings log;
   bool as_json = false;
+  TopOptions top;
+  RunOptions run;
   std::string task_collector;  // whose command it is, for Command::task
   std::string task;
 };
@@ -33,6 +58,9 @@ struct Options {
 struct Answer {
   std::string text;
 };
+
+// What the program exits with when it fails, which differs where 1 has another meaning.
+int failure_status(std::span<const char* const> arguments);
 
 // Also sets the collectors' flags.
 // Throws std::runtime_error, naming the flag, variable or key and what is wrong with it.

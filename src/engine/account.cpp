@@ -170,14 +170,18 @@ Trend Account::trend() const {
 }
 
 void Account::post_trend(const Statement& statement) {
+  if (statement.state == State::lost) return;
   // Of memory's pools, the last in order is "vram" where there is one.
   const auto latest = [&](Metric metric) -> std::optional<float> {
     const auto value = series_.last_given(metric);
-    if (!value || statement.state == State::lost) return std::nullopt;
+    if (!value) return std::nullopt;
     return static_cast<float>(*value);
   };
   trend_.add({statement.time, latest("gpu_utilization_ratio"), latest("gpu_power_watts"),
-              latest("gpu_memory_used_bytes")});
+              latest("gpu_memory_used_bytes"), statement.follows_gap});
+  if (!statement.complete) return;
+  if (const auto watts = latest("gpu_power_limit_watts")) trend_.limit_watts = watts;
+  if (const auto bytes = latest("gpu_memory_size_bytes")) trend_.size_bytes = bytes;
 }
 
 bool Account::is_gone() const {

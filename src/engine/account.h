@@ -21,6 +21,7 @@ class Account {
   // As if it had never been attached.
   void forget(const ProbeId& probe);
   void post(const ProbeId& probe, Statement statement);
+  void close_books(Instant now) { post_settlement(books_.close(), now); }
   void forget_old(Instant now);
   bool is_empty() const { return members_.empty(); }
 

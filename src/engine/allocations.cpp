@@ -127,8 +127,9 @@ std::optional<Missing> Allocations::find_strays(
   for (const auto& [gpu, account] : accounts) {
     const auto& use = account.latest_use();
     if (!use || now - use->end > Seconds{10}) continue;
-    for (const auto& [group, seconds] : use->seconds) {
-      const auto held = group ? gpus_of_jobs.find(group->slurm_job) : gpus_of_jobs.end();
+    for (const auto& [group, its_use] : use->uses) {
+      const auto held =
+          group && its_use.seconds > 0 ? gpus_of_jobs.find(group->slurm_job) : gpus_of_jobs.end();
       if (held == gpus_of_jobs.end() || held->second.contains(gpu)) continue;
       example = {Quantity::other,
                  "the order of Slurm's GPUs",

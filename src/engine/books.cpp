@@ -93,6 +93,12 @@ Books::Settlement Books::settle(Instant now) {
   return out;
 }
 
+Books::Settlement Books::close() {
+  Settlement out;
+  remainder_.release(after(settled_until_.value_or(Instant{}), std::chrono::hours(1)), out.charges);
+  return out;
+}
+
 void Books::settle(ClientWindow window, Settlement& out) {
   Figures figures = take_until(window.end);
   double proven = 0;
@@ -112,7 +118,7 @@ void Books::settle(ClientWindow window, Settlement& out) {
     figures.joules += out.missed.joules;
   }
   for (const auto& [group, work] : window.groups) {
-    if (work.seconds > 0) use_[group] += work.seconds;
+    if (work.seconds > 0) use_[group].seconds += work.seconds;
   }
   charge_samples_as_they_are(window, out);
   const auto earlier = static_cast<std::ptrdiff_t>(out.charges.size());
@@ -218,13 +224,15 @@ void Books::add_idle_energy(double joules, const Figures& figures, Settlement& o
 void Books::note_use(const ClientWindow& window, const std::vector<Charge>& charges) {
   constexpr Seconds shortest{1.5};
   for (const Charge& charge : charges) {
-    if (charge.group && charge.seconds > 0) use_[charge.group] += charge.seconds;
+    if (!charge.group || charge.seconds + charge.joules <= 0) continue;
+    use_[charge.group].seconds += charge.seconds;
+    use_[charge.group].joules += charge.joules;
   }
   if (!use_since_) use_since_ = window.start;
   if (latest_use_ && latest_use_->end - latest_use_->start >= shortest &&
       window.end - *use_since_ < shortest)
     return;
-  latest_use_ = {*use_since_, window.end, {use_.begin(), use_.end()}};
+  latest_use_ = {*use_since_, window.end, use_};
   if (window.end - *use_since_ < shortest) return;
   use_.clear();
   use_since_ = window.end;

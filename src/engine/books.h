@@ -36,6 +36,8 @@ class Books {
   void add(const Entry& entry);
   void add(ClientWindow window);
   Settlement settle(Instant now);
+  // Waits no longer for late counters.
+  Settlement close();
 
   std::optional<double> idle_watts() const { return idle_power_.watts(); }
   bool has_busy_figure() const { return busy_method_.has_value(); }
@@ -84,7 +86,7 @@ class Books {
   double idle_seconds_ = 0;       // by the GPU's own figure, and not yet charged
   double overdrawn_seconds_ = 0;  // counted by clients before the GPU's figure showed them
 
-  std::map<Group, double> use_;
+  std::map<Group, BusyWindow::Use> use_;
   std::optional<Instant> use_since_;
   std::optional<BusyWindow> latest_use_;
 };

@@ -112,6 +112,7 @@ View Engine::view(const Scrape& scrape, Instant now) {
   view.gpus.reserve(devices.size());
   for (auto& [gpu, device] : devices) {
     Account& account = accounts_.at(gpu);
+    if (scrape.closes_books) account.close_books(now);
     if (scrape.wants_trends) device.trend = account.trend();
     if (!account.describe(now, late, device)) continue;
     health_.judge(device, now);

@@ -16,6 +16,7 @@ struct Scrape {
   bool wants_trends = false;
   std::optional<Instant> last_view;  // when this scraper last took one, if that is known
   bool is_passive = false;           // it asks for no reading, so none is late
+  bool closes_books = false;         // what still waits for an owner is settled at once
 };
 
 class Engine {

@@ -32,6 +32,7 @@ struct Policy {
   Seconds longest_background_interval{2};
   Seconds freshness{0.25};  // scrapes share a full reading that is younger
   bool is_adaptive = true;  // ticks fall at random, and come faster while there is a need
+  bool is_urgent = false;   // they always come faster, to measure one short run
 
   Seconds interval_of(Lane lane) const {
     return lane == Lane::main ? tick_interval

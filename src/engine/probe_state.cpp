@@ -79,6 +79,10 @@ void ProbeState::reconsider(Instant now) {
   std::optional<Seconds> interval;
   if (id_.lane == Lane::main && now < changing_until_) interval = quickest_tick;
   if (id_.lane == Lane::background && sees_clients_) interval = vigil.client_interval(now);
+  if (shared_.policy.is_urgent && is_gpu()) {
+    const bool is_sampled = id_.lane == Lane::main ? has_brief_gauges_ : sees_clients_;
+    interval = is_sampled ? quickest_tick : 4 * quickest_tick;
+  }
   // A dear reading is taken less often, so that it costs at most a fiftieth of a core.
   if (interval && !gate_.is_resting(now))
     pace_.hurry(after(read_at_, 50 * glance_cost_), *interval);
@@ -119,6 +123,7 @@ void ProbeState::take(ProbeRead read, const PendingCall& call) {
   if (std::exchange(loss_, std::nullopt)) loss_log_.update({}, plan_);
   is_settled_ = read.reading.is_settled && (is_settled_ || is_full);
   if (is_full) sees_clients_ = read.reading.clients.has_value();
+  if (is_full) has_brief_gauges_ = read.reading.has_brief_gauges;
   if (is_complete) absences_ = std::move(read.reading.absences);
   Statement statement = meter_.measure(std::move(read.reading), read.state, read.finished,
                                        {waited(), shared_.scrape_interval,

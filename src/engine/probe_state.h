@@ -124,6 +124,7 @@ class ProbeState {
   std::optional<Missing> loss_;
   std::vector<Missing> absences_;  // of the last complete reading
   bool sees_clients_ = false;
+  bool has_brief_gauges_ = false;
   FaultLog loss_log_;
   FaultLog absence_log_;
 };

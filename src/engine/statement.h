@@ -23,7 +23,8 @@ enum class Method { counter, sampled };
 struct Statement {
   Instant time;
   State state = State::awake;
-  bool complete = false;  // a series that it does not name could not be read
+  bool complete = false;     // a series that it does not name could not be read
+  bool follows_gap = false;  // nothing was read of the time since the last one
   Load load = Load::not_known_yet;
   bool has_sign_of_load = false;    // without one, it counts as idle so that it can sleep
   bool is_changing = false;         // our samples of its load or power differ from the last

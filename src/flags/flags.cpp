@@ -31,7 +31,7 @@ void Flags::count(std::string name, std::string help, std::size_t& target) {
 }
 
 void Flags::toggle(std::string name, std::string help, bool& target) {
-  add({std::move(name), "", std::move(help), "",
+  add({std::move(name), "", std::move(help), target ? "on" : "",
        [&target](const std::string& value) { target = value == "true"; }});
 }
 

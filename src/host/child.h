@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "host/file.h"
 #include "host/time.h"
 
 namespace gputally {
@@ -52,6 +53,9 @@ class Child {
   std::optional<std::string> ending_;
   Channels channels_;
 };
+
+// Two connected descriptors, which close on exec. Not on Windows. Throws std::system_error.
+std::array<Descriptor, 2> make_socket_pair();
 
 // The child's side. `last_argument` is one that Child's constructor adds.
 Channels become_child(std::string_view last_argument);

@@ -53,20 +53,6 @@ class Socket : public Channel {
   Descriptor socket_;
 };
 
-// Both close on exec, and are numbered so that placing one channel cannot overwrite the next.
-std::array<Descriptor, 2> make_socket_pair() {
-  std::array<int, 2> numbers{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM, 0, numbers.data()) != 0)
-    throw std::system_error(last_error(), "socketpair");
-  const std::array made{Descriptor(numbers[0]), Descriptor(numbers[1])};
-  std::array<Descriptor, 2> ends;
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    ends[i] = Descriptor(::fcntl(made[i].get(), F_DUPFD_CLOEXEC, after_channels));
-    if (!ends[i]) throw std::system_error(last_error(), "socketpair");
-  }
-  return ends;
-}
-
 pid_t spawn(std::vector<std::string> words, std::span<const Descriptor> channels) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
@@ -99,6 +85,20 @@ pid_t spawn(std::vector<std::string> words, std::span<const Descriptor> channels
 }
 
 }  // namespace
+
+// They are numbered so that placing one channel cannot overwrite the next.
+std::array<Descriptor, 2> make_socket_pair() {
+  std::array<int, 2> numbers{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM, 0, numbers.data()) != 0)
+    throw std::system_error(last_error(), "socketpair");
+  const std::array made{Descriptor(numbers[0]), Descriptor(numbers[1])};
+  std::array<Descriptor, 2> ends;
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    ends[i] = Descriptor(::fcntl(made[i].get(), F_DUPFD_CLOEXEC, after_channels));
+    if (!ends[i]) throw std::system_error(last_error(), "socketpair");
+  }
+  return ends;
+}
 
 Child::Child(const std::vector<std::string>& arguments) {
   std::vector<Descriptor> childs_ends;

@@ -1,7 +1,11 @@
 // What the host's network stack offers. Any thread.
 #pragma once
 
+#include <string>
+
 namespace gputally {
+
+std::string host_name();
 
 bool host_has_ipv6();
 

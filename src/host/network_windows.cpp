@@ -1,8 +1,18 @@
 #include <winsock2.h>
 
+#include <array>
+
 #include "host/network.h"
+#include "host/text.h"
 
 namespace gputally {
+
+std::string host_name() {
+  std::array<wchar_t, 256> name{};
+  DWORD length = name.size();
+  if (::GetComputerNameExW(ComputerNameDnsHostname, name.data(), &length) == FALSE) return {};
+  return from_utf16(std::u16string(name.begin(), name.begin() + length));
+}
 
 bool host_has_ipv6() {
   WSADATA winsock{};

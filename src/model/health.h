@@ -58,10 +58,17 @@ struct Problem {
   const HealthRule* rule = nullptr;
   std::string detail;  // such as "XID 79"; never text from outside
 
+  // "fatal_xid (XID 79)"
+  std::string title() const {
+    return std::string(rule->reason) + (detail.empty() ? "" : " (" + detail + ")");
+  }
+  std::string brief() const {
+    return title() + ", action " + std::string(action_name(rule->action));
+  }
   // "lost: The GPU does not answer. Action: reboot."
   std::string sentence() const {
-    return std::string(rule->reason) + (detail.empty() ? "" : " (" + detail + ")") + ": " +
-           std::string(rule->meaning) + " Action: " + std::string(action_name(rule->action)) + ".";
+    return title() + ": " + std::string(rule->meaning) +
+           " Action: " + std::string(action_name(rule->action)) + ".";
   }
 };
 

@@ -5,7 +5,8 @@
 namespace gputally {
 
 void Trend::add(const Point& point) {
-  if (points.empty() || point.time - points.back().time >= 0.95 * step) {  // ticks jitter
+  if (points.empty() || point.follows_gap ||
+      point.time - points.back().time >= 0.95 * step) {  // ticks jitter
     points.push_back(point);
     while (point.time - points.front().time > length) points.erase(points.begin());
     return;
@@ -14,15 +15,14 @@ void Trend::add(const Point& point) {
     points.back().*value = std::max(points.back().*value, point.*value);
 }
 
-std::optional<double> Trend::busy_share(const Group& group, Instant now) const {
+std::optional<BusyWindow::Use> Trend::rate_of(const Group& group, Instant now) const {
   constexpr Seconds stale{10};
   if (!latest_window || now - latest_window->end > stale) return std::nullopt;
   const Seconds span = latest_window->end - latest_window->start;
   if (span <= Seconds::zero()) return std::nullopt;
-  for (const auto& [busy_group, seconds] : latest_window->seconds) {
-    if (busy_group == group) return seconds / span.count();
-  }
-  return 0;
+  const auto found = latest_window->uses.find(group);
+  if (found == latest_window->uses.end()) return BusyWindow::Use{};
+  return {{found->second.seconds / span.count(), found->second.joules / span.count()}};
 }
 
 }  // namespace gputally

@@ -61,6 +61,8 @@ struct View {
   std::vector<SourceView> sources;
   DeviceView host;
   std::vector<DeviceView> gpus;  // sorted by name
+  // What is wrong with the place where gputally runs, as against its sources and GPUs.
+  std::vector<Missing> surroundings;
 };
 
 // In the order of a page: family by family, and each summary's count just before its sum.

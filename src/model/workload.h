@@ -46,6 +46,8 @@ inline constexpr auto workload_labels = std::to_array<WorkloadLabel>({
 });
 
 inline constexpr std::string_view unknown_process = "(unknown)";
+// Under "gputally run", all processes of the command are one workload with this name.
+inline constexpr std::string_view command_process = "(command)";
 
 // A workload as the labels of a series: clients with equal groups are added up. It is cheap to copy
 // and never changes. Any thread.

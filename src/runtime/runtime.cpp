@@ -201,7 +201,8 @@ bool Runtime::has_gpus() {
 
 View Runtime::scrape(const ViewWish& wish) {
   const Seconds patience = std::min(wish.patience, read_deadline);
-  const Scrape scrape{Clock::now(), wish.only_gpu, wish.wants_trends, wish.last_view};
+  const Scrape scrape{Clock::now(),   wish.only_gpu, wish.wants_trends,
+                      wish.last_view, false,         wish.closes_books};
   Engine& engine = core_->engine;
   Core::Lock lock(core_->mutex);
   if (scrape.asked_at < core_->discovery_due) {

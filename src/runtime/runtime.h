@@ -17,6 +17,7 @@ struct ViewWish {
   std::string only_gpu;  // empty for all
   bool wants_trends = false;
   std::optional<Instant> last_view;  // as in Scrape
+  bool closes_books = false;         // likewise
 };
 
 class Runtime {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -14,11 +15,14 @@
 
 namespace gputally {
 
+using CommandTest = std::function<bool(const Path& procfs, Pid)>;
+
 struct WorkloadSettings {
   bool enabled = true;
   bool pid_label = false;
   bool user_label = false;
-  NameLookup docker_name;  // optional
+  NameLookup docker_name;     // optional
+  CommandTest is_of_command;  // only under "gputally run"
 };
 
 struct Description {
@@ -47,6 +51,9 @@ class ProcessNamer {
   std::optional<Description> describe(Pid pid, Instant now);
   // In place of the short name that `describe` gives. It is dearer, so ask once for each program.
   std::string whole_name(Pid pid, const std::string& short_name) const;
+  bool is_of_command(Pid pid) const {
+    return settings_.is_of_command && settings_.is_of_command(procfs_, pid);
+  }
   // For use that cannot be traced to a process.
   Description unknown(Pid pid) const {
     return {{.pid = settings_.pid_label ? to_string(pid) : ""}};

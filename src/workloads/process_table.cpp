@@ -19,12 +19,14 @@ void ProcessTable::keep_title(Pid pid, Description& process, Instant now) {
       known->second.image != process.image) {
     lock.unlock();
     auto name = namer_.whole_name(pid, process.workload.process);
+    const bool is_of_command = namer_.is_of_command(pid);
     lock.lock();
-    titles_[pid] = {process.start_time, process.image, std::move(name)};
+    titles_[pid] = {process.start_time, process.image, std::move(name), is_of_command};
   }
   Title& title = titles_.at(pid);
   title.asked_at = now;
   process.workload.process = title.text;
+  if (title.is_of_command) process.workload = {.process = std::string(command_process)};
 }
 
 Process ProcessTable::identify(Pid pid, Instant now, std::string_view client) {

@@ -65,12 +65,14 @@ class ProcessTable {
     std::uint64_t start_time = 0;
     std::uint64_t image = 0;
     std::string text;
+    bool is_of_command = false;
     Instant asked_at;
   };
   struct Entry {
     Pid pid{};
     std::uint64_t inode = 0;  // of its folder: a new process with an old pid has another
     std::optional<Instant> born_at;
+    bool is_of_command = false;  // and so due in every round
     std::array<Instant, searches> looked_at{};
     std::array<Instant, searches> due{};
     std::array<std::uint64_t, searches> marks{};

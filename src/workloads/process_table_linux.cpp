@@ -28,8 +28,9 @@ bool ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
   for (const auto& [pid, inode] : listed) {
     while (known != entries_.end() && known->pid < pid) ++known;
     const bool is_known = known != entries_.end() && known->pid == pid && known->inode == inode;
+    const auto born_at = listed_at_ ? std::optional(now) : std::nullopt;
     entries.push_back(is_known ? *known
-                               : Entry{pid, inode, listed_at_ ? std::optional(now) : std::nullopt});
+                               : Entry{pid, inode, born_at, born_at && namer_.is_of_command(pid)});
   }
   entries_ = std::move(entries);
   census_ = std::move(census);
@@ -46,9 +47,12 @@ std::size_t ProcessTable::search(Sought sought, Instant now, const Round& round,
   const bool is_first_round = !std::exchange(last_rounds_.at(which), now);
   std::vector<std::pair<double, Look>> looks;  // with the urgency
   for (const Entry& entry : entries_) {
-    if (now < entry.due[which] && entry.looked_at[which] >= round.stale_before) continue;
+    if (now < entry.due[which] && entry.looked_at[which] >= round.stale_before &&
+        !entry.is_of_command)
+      continue;
     const Seconds age = entry.born_at ? now - *entry.born_at : old_age;
-    looks.push_back({(now - entry.looked_at[which]) / (age + Seconds{0.1}),
+    const Seconds lifetime = entry.is_of_command ? Seconds{} : age;
+    looks.push_back({(now - entry.looked_at[which]) / (lifetime + Seconds{0.1}),
                      {entry.pid, is_first_round, age, entry.marks[which]}});
   }
   lock.unlock();

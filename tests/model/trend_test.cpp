@@ -16,10 +16,11 @@ TEST_CASE("a trend keeps five minutes, and the highest sample of each step") {
 TEST_CASE("a workload's share comes from the latest window while that is fresh") {
   const Instant end = after({}, Seconds{2});
   const Group a({.process = "a"});
-  const Trend trend{.latest_window = BusyWindow{{}, end, {{a, 0.5}}}};
-  CHECK(trend.busy_share(a, end) == 0.25);
-  CHECK(trend.busy_share(Group({.process = "b"}), end) == 0);
-  CHECK_FALSE(trend.busy_share(a, after(end, Seconds{11})));
+  const Trend trend{.latest_window = BusyWindow{{}, end, {{a, {0.5, 100}}}}};
+  CHECK(trend.rate_of(a, end).value().seconds == 0.25);
+  CHECK(trend.rate_of(a, end).value().joules == 50);
+  CHECK(trend.rate_of(Group({.process = "b"}), end).value().seconds == 0);
+  CHECK_FALSE(trend.rate_of(a, after(end, Seconds{11})));
 }
 
 }  // namespace gputally::test

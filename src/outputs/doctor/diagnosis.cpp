@@ -70,7 +70,7 @@ std::vector<Missing> what_is_missing(const DeviceView& gpu) {
   return missing;
 }
 
-std::vector<Missing> foreign_cards(const View& view) {
+std::vector<Missing> what_the_host_lacks(const View& view) {
   std::vector<Missing> cards;
   for (const auto& [key, value, born_at] : view.host.samples) {
     if (key.metric != Metric("gputally_foreign_gpu_info")) continue;
@@ -85,7 +85,14 @@ std::vector<Missing> foreign_cards(const View& view) {
                        "runtime class in Kubernetes"});
     }
   }
+  cards.insert(cards.end(), view.surroundings.begin(), view.surroundings.end());
   return cards;
+}
+
+std::string cause_in_words(const Missing& missing) {
+  std::string cause(cause_name(missing.cause));
+  std::replace(cause.begin(), cause.end(), '_', ' ');
+  return cause + ": " + missing.detail_with_example();
 }
 
 std::string_view cure_for(const Missing& missing) {

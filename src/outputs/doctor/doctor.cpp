@@ -20,11 +20,8 @@ std::string problems_text(const DeviceView& device) {
 std::string missing_text(const std::vector<Missing>& list) {
   std::string text;
   for (const Missing& missing : list) {
-    std::string cause(cause_name(missing.cause));
-    std::replace(cause.begin(), cause.end(), '_', ' ');
-    text +=
-        fmt::format("  missing  {}\n    cause  {}: {}\n     cure  {}\n", printable(missing.what),
-                    cause, printable(missing.detail_with_example()), printable(cure_for(missing)));
+    text += fmt::format("  missing  {}\n    cause  {}\n     cure  {}\n", printable(missing.what),
+                        printable(cause_in_words(missing)), printable(cure_for(missing)));
   }
   return text;
 }
@@ -79,14 +76,9 @@ std::string gpu_json(const DeviceView& gpu) {
       json_array(what_works(gpu), "", quote), missing_json(what_is_missing(gpu)));
 }
 
-void add_foreign_cards(const View& view, std::vector<Missing>& host) {
-  const auto cards = foreign_cards(view);
-  host.insert(host.begin(), cards.begin(), cards.end());
-}
-
 }  // namespace
 
-std::string doctor_text(const View& view, std::vector<Missing> host) {
+std::string doctor_text(const View& view) {
   std::string text;
   for (const auto& [name, status, gpus, missing] : view.sources) {
     text += fmt::format("Source {}: {}{}\n{}", name, status_name(status),
@@ -105,24 +97,18 @@ std::string doctor_text(const View& view, std::vector<Missing> host) {
       text += fmt::format("    works  {}\n", fmt::join(works, ", "));
     text += missing_text(what_is_missing(gpu));
   }
-  add_foreign_cards(view, host);
+  const auto host = what_the_host_lacks(view);
   if (!host.empty() || !view.host.problems.empty())
     text += "\nHost\n" + problems_text(view.host) + missing_text(host);
-  if (view.gpus.empty()) {
-    text +=
-        "\nNo GPU found. Check that its driver is loaded, and in a container that /sys is the "
-        "host's.\n"
-        "--demo shows a simulated machine.\n";
-  }
+  if (view.gpus.empty()) text.append("\n").append(no_gpu_advice);
   return text;
 }
 
-std::string doctor_json(const View& view, std::vector<Missing> host, std::string_view version) {
-  add_foreign_cards(view, host);
+std::string doctor_json(const View& view, std::string_view version) {
   return fmt::format(
       "{{\n  \"version\": {},\n  \"sources\": {},\n  \"gpus\": {},\n  \"host\": {}\n}}\n",
       quote(version), json_array(view.sources, "\n    ", source_json),
-      json_array(view.gpus, "\n    ", gpu_json), missing_json(host));
+      json_array(view.gpus, "\n    ", gpu_json), missing_json(what_the_host_lacks(view)));
 }
 
 }  // namespace gputally
