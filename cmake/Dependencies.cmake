@@ -63,10 +63,14 @@ set(civetweb_source ${GPUTALLY_CIVETWEB_SOURCE})
 if(NOT civetweb_source)
   gputally_fetch_sources(civetweb)
 endif()
-add_library(gputally_civetweb STATIC ${civetweb_source}/src/civetweb.c)
+set(civetweb_patch ${CMAKE_CURRENT_LIST_DIR}/civetweb-workers.patch)
+add_custom_command(OUTPUT civetweb.c DEPENDS ${civetweb_source}/src/civetweb.c ${civetweb_patch}
+  COMMAND patch --silent -o civetweb.c ${civetweb_source}/src/civetweb.c ${civetweb_patch} VERBATIM)
+add_library(gputally_civetweb STATIC ${CMAKE_CURRENT_BINARY_DIR}/civetweb.c)
+target_include_directories(gputally_civetweb PRIVATE ${civetweb_source}/src)
 target_include_directories(gputally_civetweb SYSTEM PUBLIC ${civetweb_source}/include)
 target_compile_definitions(gputally_civetweb PRIVATE
-  ALTERNATIVE_QUEUE # reuses the first free thread, so that the others stay untouched
+  ALTERNATIVE_QUEUE # reuses the first free thread
   NDEBUG NO_CGI NO_FILES NO_CACHING OPENSSL_API_3_0 USE_IPV6 USE_STACK_SIZE=262144
   SOCKET_TIMEOUT_QUANTUM=500) # ms between looks at the stop flag
 if(WIN32)

@@ -57,7 +57,7 @@ gputally_library(outputs/top SELDOM_RUN SOURCES listing.cpp pager.cpp table.cpp 
 gputally_library(outputs/run SELDOM_RUN SOURCES report.cpp run_tally.cpp USES gputally_summary)
 
 gputally_library(http
-  SOURCES gzip.cpp health_check.cpp listen_address.cpp negotiation.cpp routes.cpp server.cpp
+  SOURCES gzip.cpp health_check.cpp listen_address.cpp negotiation.cpp page_budget.cpp routes.cpp server.cpp
   USES gputally_prometheus gputally_civetweb gputally_libisal)
 foreach(kind IN ITEMS css js)
   file(READ http/status.${kind} status_${kind})

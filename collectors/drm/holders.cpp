@@ -12,7 +12,7 @@ namespace {
 // How long a process may go without a look: one that holds a card, any while a card works, and any.
 constexpr Seconds holder_period{10};
 constexpr Seconds working_period{50};
-constexpr Seconds quiet_period{300};
+constexpr Seconds quiet_period{1800};
 // A card's wish stands for this long, which covers the time between two of its readings.
 constexpr Seconds wish_memory{5};
 

@@ -31,10 +31,12 @@ class BackgroundProbe : public Probe {
     if (depth == Depth::passive) return;
     if (gpu_->is_lost) throw std::runtime_error("the GPU is down");
     const auto session = gpu_->library->session();
-    Calls calls(session->api, session->find(gpu_->address, gpu_->index), out);
-    if (processes_) processes_->read(calls);
+    if (session_.lock() != session || !out.elapsed)
+      device_ = session->find(gpu_->address, gpu_->index);
+    session_ = session;
+    Calls calls(session->api, device_, out);
+    if (processes_) processes_->read(calls, depth == Depth::glance);
     if (depth == Depth::glance) return;
-    inspect_health(calls);
     inspect_slow_values(calls);
     if (!gpu_->has_traffic_counters) sample_pcie_traffic(calls);
   }
@@ -42,6 +44,12 @@ class BackgroundProbe : public Probe {
  private:
   void inspect_slow_values(Calls& calls) {
     Reading& out = calls.out;
+    // An XID mostly comes with a change in these.
+    if (gpu_->has_new_xid.exchange(false)) {
+      health_.expire();
+      states_.expire();
+    }
+    health_.give(out, [&] { inspect_health(calls); });
     states_.give(out, [&] {
       inspect_wear(calls);
       inspect_fabric(calls);
@@ -60,8 +68,11 @@ class BackgroundProbe : public Probe {
   std::shared_ptr<Gpu> gpu_;
   CardPower power_;
   std::optional<Processes> processes_;
-  SlowFacts states_{Seconds{10}};
-  SlowFacts link_health_{Seconds{30}};
+  std::weak_ptr<Session> session_;  // to which the handle belongs
+  Handle device_ = nullptr;
+  SlowFacts health_{Seconds{10}};
+  SlowFacts states_{Seconds{30}};
+  SlowFacts link_health_{Seconds{120}};
   std::vector<NvLink> links_;
   Board board_;
 };

@@ -19,6 +19,8 @@ class Gpm {
   ~Gpm();
 
   void sample(Calls& calls);
+  // Two samples may be far apart, so ticks seldom need one.
+  bool is_due(Instant now) const { return !older_time_ || now - *older_time_ > Seconds{30}; }
 
  private:
   void advance(Calls& calls);

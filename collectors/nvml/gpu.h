@@ -23,6 +23,7 @@ struct Gpu {
   const std::shared_ptr<Library> library;
   std::atomic<unsigned> index = 0;  // NVML's, as last listed
   std::atomic<bool> is_lost = false;
+  std::atomic<bool> has_new_xid = false;
   std::atomic<bool> has_traffic_counters = false;  // GPM measures PCIe traffic exactly
   std::mutex mutex;
   std::shared_ptr<Session> waiting_session;

@@ -10,6 +10,7 @@ class History {
  public:
   // `utilization` is the current figure, which stands in while the history is dry.
   void sample(Calls& calls, std::optional<double> utilization);
+  bool is_flowing() const { return !is_dry_; }
   // For a new connection to the driver, whose history starts afresh.
   void restart(Instant now) {
     *this = {};
@@ -21,7 +22,7 @@ class History {
   void add(const std::vector<Sample>& samples, Reading& out);
 
   std::uint64_t cursor_ = 0;  // microseconds on the driver's clock, whose origin varies
-  double period_ = 1.0 / 6;   // seconds between samples, as last seen
+  double period_ = 0.2;       // seconds between samples, as last seen
   double busy_seconds_ = 0;
   std::uint64_t epoch_ = 0;  // unlike that of any earlier helper
   std::optional<Instant> covered_until_;

@@ -48,6 +48,7 @@ struct Connection {
   SlowFacts limits{Seconds{60}};
   std::optional<Gpm> gpm;
   Slices slices;
+  bool may_have_module = true;
 };
 
 class MainProbe : public Probe {
@@ -55,7 +56,11 @@ class MainProbe : public Probe {
   explicit MainProbe(std::shared_ptr<Gpu> gpu)
       : gpu_(std::move(gpu)), power_(gpu_->roots, gpu_->address) {}
 
-  PowerState power_state() override { return power_.read(); }
+  PowerState power_state() override {
+    const PowerState state = power_.read();
+    may_suspend_ = state.autosuspend_delay.has_value();
+    return state;
+  }
 
   void read(Depth depth, Reading& out) override {
     auto handed_over = gpu_->exchange_session(nullptr);
@@ -67,6 +72,7 @@ class MainProbe : public Probe {
     } catch (const std::runtime_error& error) {
       out.lost = error.what();
     }
+    if (!out.xids.empty()) gpu_->has_new_xid = true;
     gpu_->is_lost = out.lost.has_value();
   }
 
@@ -92,14 +98,17 @@ class MainProbe : public Probe {
     Calls calls(connection_->session->api, connection_->device, out);
     const MemoryUse memory = read_memory(calls, calls.device);
     out.gauge("gpu_memory_used_bytes", {"vram"}, memory.used);
+    const bool is_full = depth == Depth::full;
+    side_engines_.sample(calls, memory.used, is_full);
     const auto utilization = sample_load(calls);
-    sample_power(calls);
+    const bool counts_energy = sample_power(calls, is_full);
     calls.judge_silence();
     history_.sample(calls, utilization);
-    connection_->throttling.sample(calls);
+    out.is_dear = counts_energy && history_.is_flowing() && !may_suspend_;
+    connection_->throttling.sample(calls, is_full);
     sample_performance_state(calls, performance_states_);
-    if (depth == Depth::full) inspect(calls, memory);
-    if (connection_->gpm) connection_->gpm->sample(calls);
+    if (is_full) inspect(calls, memory);
+    if (auto& gpm = connection_->gpm; gpm && (is_full || gpm->is_due(out.time))) gpm->sample(calls);
     connection_->slices.sample(calls);
   }
 
@@ -108,7 +117,7 @@ class MainProbe : public Probe {
     calls.out.gauge("gpu_memory_reserved_bytes", {"vram"}, memory.reserved);
     inspect_heat(calls);
     inspect_clocks(calls);
-    inspect_power(calls);
+    inspect_power(calls, connection_->may_have_module);
     connection_->limits.give(calls.out, [&] {
       inspect_limits(calls);
       if (!memory.is_unified) inspect_pcie_limits(calls);
@@ -127,7 +136,9 @@ class MainProbe : public Probe {
   std::shared_ptr<Gpu> gpu_;
   CardPower power_;
   std::unique_ptr<Connection> connection_;
+  bool may_suspend_ = false;
   History history_;
+  SideEngines side_engines_;
   std::set<std::uint64_t> performance_states_;
 };
 

@@ -1,6 +1,7 @@
 #include "collectors/nvml/processes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "collectors/nvml/mig.h"
 #include "collectors/nvml/sensors.h"
@@ -77,7 +78,12 @@ Processes::Processes(Path procfs)
 bool Processes::list(Calls& calls, Handle device, Uses& uses) {
   bool any_list = false;
   for (std::size_t kind = 0; kind <= graphics_list; ++kind) {
+    // A process that joins another list takes memory.
+    const bool may_skip =
+        kind > 0 && any_list && all_listed_at_ != calls.out.time && device == calls.device;
+    if (may_skip && was_empty_.at(kind)) continue;
     const auto listed = fetch_list(calls, device, kind);
+    was_empty_.at(kind) = !listed || listed->count == 0;
     if (!listed) continue;
     any_list = true;
     const auto& [entries, count, stride] = *listed;
@@ -111,8 +117,18 @@ bool Processes::list(Calls& calls, Uses& uses) {
   return any_list;
 }
 
+// The driver's clock has an origin of its own. It was at least at the newest sample when we saw
+// that.
+void Processes::pass_cursor(Instant now) {
+  const auto passed = std::chrono::duration_cast<std::chrono::microseconds>(now - newest_seen_at_);
+  constexpr std::int64_t sample_delay = 250'000;
+  if (newest_ > 0)
+    cursor_ = newest_ +
+              static_cast<std::uint64_t>(std::max<std::int64_t>(passed.count() - sample_delay, 0));
+}
+
 // A sample is a mean since the cursor, idle time included, so the cursor moves on with no samples
-// too.
+// too. A process that has ended is left out at once.
 bool Processes::add_shares(Calls& calls, Uses& uses) {
   std::vector<ProcessSample> samples;
   unsigned count = 0;
@@ -142,15 +158,21 @@ bool Processes::add_shares(Calls& calls, Uses& uses) {
     newest_ = sample.microseconds;
     newest_seen_at_ = calls.out.time;
   }
-  // The driver's clock has an origin of its own. It was at least at the newest sample when we saw
-  // that.
-  const auto passed =
-      std::chrono::duration_cast<std::chrono::microseconds>(calls.out.time - newest_seen_at_);
-  constexpr std::int64_t sample_delay = 250'000;
-  if (newest_ > 0)
-    cursor_ = newest_ +
-              static_cast<std::uint64_t>(std::max<std::int64_t>(passed.count() - sample_delay, 0));
+  pass_cursor(calls.out.time);
   return true;
+}
+
+// The driver's samples name a slot, so one that takes the slot of an ended process also gets that
+// one's samples. It is given about half of a long interval, once the books have scaled it up.
+void Processes::doubt_heirs(Uses& uses, Seconds span) const {
+  const bool has_one_ended =
+      std::any_of(sightings_.begin(), sightings_.end(), [&](const auto& entry) {
+        return entry.second.last == read_at_ && !uses.contains(entry.first);
+      });
+  if (!has_one_ended || span < Seconds{0.5}) return;
+  for (auto& [pid, use] : uses) {
+    if (!sightings_.contains(pid)) use.sm /= 3;
+  }
 }
 
 // Before driver 570, which a container then cannot match with its own.
@@ -168,7 +190,9 @@ bool Processes::has_host_pids_in_samples(const Calls& calls) {
 // A pid that no list has had is looked up only in the host's namespace. Elsewhere, one that is
 // seen again is an outsider.
 void Processes::name(Pid pid, const Use& use, Instant now, Client& client) {
-  Sighting& seen = sightings_.try_emplace(pid, Sighting{now}).first->second;
+  const auto [entry, is_new] = sightings_.try_emplace(pid, Sighting{now});
+  if (is_new) stirred_at_ = now;
+  Sighting& seen = entry->second;
   seen.last = now;
   if (use.is_listed) seen = {seen.first, now, true, use.computes};
   if (seen.was_listed || (is_in_hosts_namespace_ && is_present(procfs_ / to_string(pid)))) {
@@ -179,34 +203,51 @@ void Processes::name(Pid pid, const Use& use, Instant now, Client& client) {
 }
 
 // Lists leave out other namespaces' processes, whose memory gives them away.
-void Processes::report_outsiders(Calls& calls, const Uses& uses) {
+void Processes::report_outsiders(Calls& calls, const Uses& uses) const {
   constexpr double least_context_bytes = 200 << 20;
-  const auto memory = read_memory(calls, calls.device);
-  double unlisted = memory.used.value_or(least_context_bytes);
+  double unlisted = used_bytes_.value_or(least_context_bytes);
   for (const auto& [pid, use] : uses) {
     for (const auto& [slice, bytes] : use.bytes) unlisted -= static_cast<double>(bytes);
   }
-  if (memory.used && unlisted < least_context_bytes) return;
+  if (used_bytes_ && unlisted < least_context_bytes) return;
   calls.out.clients->push_back({.id = "outsiders",
                                 .group = Group(Workload{}),
                                 .shares = {{std::string(engine::compute), std::nullopt}}});
 }
 
-void Processes::read(Calls& calls) {
+void Processes::read(Calls& calls, bool is_glance) {
+  constexpr Seconds sample_period{0.2};  // over less, a sample would stand for too little time
   const Instant now = calls.out.time;
-  Uses uses;
-  if (is_under_wddm(calls)) {
+  if (is_glance && now - read_at_ < sample_period) return;
+  if (!is_under_wddm_) is_under_wddm_ = is_under_wddm(calls);
+  if (*is_under_wddm_) {
     if (is_windows) return;
     return calls.out.missing({Quantity::workloads, "processes", Cause::unsupported,
                               "WSL 2 tells neither their memory nor their time",
                               "run gputally on Windows itself"});
   }
+  // One quick call tells whether a process may have come or gone. The main probe reports its
+  // faults.
+  Reading unreported;
+  Calls quiet_calls(calls.api, calls.device, unreported);
+  const auto used_bytes = read_memory(quiet_calls, calls.device).used;
+  if (std::exchange(used_bytes_, used_bytes) != used_bytes || !used_bytes) stirred_at_ = now;
+  if (is_glance && !is_stirred(now) && calls.out.attention != Attention::unexplained) return;
+  if (is_stirred(now) || now - all_listed_at_ > Seconds{20}) all_listed_at_ = now;
+
+  Uses uses;
   if (!list(calls, uses)) return;
   Uses with_samples = uses;
-  const bool has_samples = add_shares(calls, with_samples);
+  // Samples are slow to fetch, and an empty GPU has none.
+  const bool is_vacant = uses.empty() && calls.out.attention == Attention::quiet;
+  const bool has_samples = is_vacant || add_shares(calls, with_samples);
+  if (is_vacant) pass_cursor(now);
   const bool has_strangers = with_samples.size() > uses.size();
   is_unmatched_ = (is_unmatched_ || has_strangers) && has_host_pids_in_samples(calls);
   if (!is_unmatched_) uses = std::move(with_samples);
+
+  doubt_heirs(uses, now - read_at_);
+  read_at_ = now;
 
   calls.out.clients.emplace();
   for (const auto& [pid, use] : uses) {

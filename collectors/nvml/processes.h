@@ -12,7 +12,8 @@ class Processes {
  public:
   explicit Processes(Path procfs);
 
-  void read(Calls& calls);
+  // A glance gives the processes only while they come and go.
+  void read(Calls& calls, bool is_glance);
 
  private:
   struct Use {
@@ -25,13 +26,16 @@ class Processes {
   };
   using Uses = std::map<Pid, Use>;
 
-  static bool list(Calls& calls, Handle device, Uses& uses);
-  static bool list(Calls& calls, Uses& uses);
+  bool is_stirred(Instant now) const { return now - stirred_at_ < Seconds{15}; }
+  bool list(Calls& calls, Handle device, Uses& uses);
+  bool list(Calls& calls, Uses& uses);
+  void doubt_heirs(Uses& uses, Seconds span) const;
+  void pass_cursor(Instant now);
   // Returns false where the driver has no samples, as under MIG.
   bool add_shares(Calls& calls, Uses& uses);
   bool has_host_pids_in_samples(const Calls& calls);
   void name(Pid pid, const Use& use, Instant now, Client& client);
-  static void report_outsiders(Calls& calls, const Uses& uses);
+  void report_outsiders(Calls& calls, const Uses& uses) const;
 
   // A sample can outlast its process, or be of one in another PID namespace.
   struct Sighting {
@@ -43,7 +47,13 @@ class Processes {
 
   Path procfs_;
   bool is_in_hosts_namespace_;
+  std::optional<bool> is_under_wddm_;
   std::optional<bool> is_old_driver_;
+  std::optional<double> used_bytes_;
+  Instant stirred_at_;  // the GPU's memory or its list changed
+  Instant read_at_;
+  Instant all_listed_at_;
+  std::array<bool, 3> was_empty_{};  // by kind of list
   std::map<Pid, Sighting> sightings_;
   bool is_unmatched_ = false;  // samples and lists have been seen to name a process differently
   // In microseconds on the driver's clock.

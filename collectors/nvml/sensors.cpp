@@ -1,5 +1,7 @@
 #include "collectors/nvml/sensors.h"
 
+#include <utility>
+
 #include "model/vocabulary.h"
 
 namespace gputally::nvml {
@@ -39,6 +41,16 @@ std::optional<double> read_hertz(Calls& calls, const Get<ClockType, unsigned*>& 
   return megahertz ? std::optional(static_cast<double>(*megahertz) * 1e6) : std::nullopt;
 }
 
+std::optional<double> read_engine(Calls& calls, std::string_view name,
+                                  const Get<unsigned*, unsigned*>& function) {
+  unsigned percent = 0;
+  unsigned period = 0;
+  if (!calls.run(name.data(), function, calls.device, &percent, &period)) return std::nullopt;
+  if (percent <= 100) return percent / 100.0;
+  ++calls.out.sentinels;
+  return std::nullopt;
+}
+
 constexpr std::array clock_domains{std::pair{"core", ClockType::graphics},
                                    std::pair{"memory", ClockType::memory},
                                    std::pair{"video", ClockType::video}};
@@ -58,21 +70,28 @@ MemoryUse read_memory(Calls& calls, Handle device) {
   return {.is_unified = calls.status() == Status::not_supported};
 }
 
-std::optional<double> sample_load(Calls& calls) {
-  for (const auto& [name, function] : {std::pair{engine::encode, calls.api.encoder},
-                                       {engine::decode, calls.api.decoder},
-                                       {engine::jpeg, calls.api.jpeg},
-                                       {engine::optical_flow, calls.api.optical_flow}}) {
-    unsigned percent = 0;
-    unsigned period = 0;
-    if (!calls.run(name.data(), function, calls.device, &percent, &period)) continue;
-    if (percent > 100) {
-      ++calls.out.sentinels;
-      continue;
-    }
-    calls.out.level("gpu_engine_busy_seconds_total", {name}, percent / 100.0);
+void SideEngines::sample(Calls& calls, std::optional<double> used_bytes, bool is_full) {
+  const Instant now = calls.out.time;
+  const std::array engines{std::pair{engine::encode, calls.api.encoder},
+                           std::pair{engine::decode, calls.api.decoder},
+                           std::pair{engine::jpeg, calls.api.jpeg},
+                           std::pair{engine::optical_flow, calls.api.optical_flow}};
+  if (!used_bytes || std::exchange(used_bytes_, used_bytes) != used_bytes) stirred_at_ = now;
+  const bool is_due = is_full || now - stirred_at_ < Seconds{30} || now - read_at_ > Seconds{10};
+  if (is_due) read_at_ = now;
+  for (std::size_t i = 0; i < engines.size(); ++i) {
+    const auto& [name, function] = engines.at(i);
+    std::optional<double>& share = shares_.at(i);
+    if (is_due || worked_at_.at(i) > after(now, Seconds{-300}))
+      share = read_engine(calls, name, function);
+    if (share > 0) worked_at_.at(i) = now;
+    if (!share) continue;
+    calls.out.level("gpu_engine_busy_seconds_total", {name}, share);
     calls.out.gauge("gpu_engine_capacity", {name}, 1);  // the figure is a mean over the engines
   }
+}
+
+std::optional<double> sample_load(Calls& calls) {
   Utilization percent{};
   if (!calls.run(subject::utilization, calls.api.utilization, calls.device, &percent))
     return std::nullopt;
@@ -81,17 +100,20 @@ std::optional<double> sample_load(Calls& calls) {
   return percent.gpu <= 100 ? std::optional(percent.gpu / 100.0) : std::nullopt;
 }
 
-void sample_power(Calls& calls) {
+bool sample_power(Calls& calls, bool is_full) {
+  const auto millijoules = calls.get<std::uint64_t>(subject::energy, calls.api.millijoules);
+  calls.out.counter("gpu_energy_joules_total", {}, millijoules, {.per_unit = 1e3});
   // From Ampere on, the usual figure is a mean over a second, which hides peaks.
   const auto instant = calls.field("instant power", FieldId::instant_milliwatts);
-  auto milliwatts = calls.get(subject::power, calls.api.milliwatts);
-  if (calls.was_unsupported()) milliwatts = instant;
-  calls.out.least_watts = 0.25;  // a driver that is asked too often answers 0
-  calls.out.gauge("gpu_power_watts", {}, divided(milliwatts, 1e3));
   if (instant > 0U) calls.out.gauge("gpu_power_peak_watts", {}, divided(instant, 1e3));
-  calls.out.counter("gpu_energy_joules_total", {},
-                    calls.get<std::uint64_t>(subject::energy, calls.api.millijoules),
-                    {.per_unit = 1e3});
+  calls.out.least_watts = 0.25;  // a driver that is asked too often answers 0
+  auto milliwatts = instant;
+  if (is_full || !millijoules || instant.value_or(0) == 0) {
+    milliwatts = calls.get(subject::power, calls.api.milliwatts);
+    if (calls.was_unsupported()) milliwatts = instant;
+  }
+  calls.out.gauge("gpu_power_watts", {}, divided(milliwatts, 1e3));
+  return millijoules.has_value();
 }
 
 void sample_performance_state(Calls& calls, std::set<std::uint64_t>& seen) {
@@ -122,7 +144,7 @@ void inspect_clocks(Calls& calls) {
 }
 
 // The module is the GPU with its Grace CPU.
-void inspect_power(Calls& calls) {
+void inspect_power(Calls& calls, bool& may_have_module) {
   Reading& out = calls.out;
   out.gauge("gpu_power_limit_watts", {},
             divided(calls.get("power limit", calls.api.power_limit), 1e3));
@@ -130,7 +152,11 @@ void inspect_power(Calls& calls) {
                                       {FieldId::mean_milliwatts, power_scope::module},
                                       {FieldId::limit_milliwatts, power_scope::module},
                                       {FieldId::millijoules, power_scope::module}}};
-  calls.fill("power rails", fields);
+  calls.fill("power rails", std::span(fields).first(may_have_module ? 4 : 1));
+  may_have_module = may_have_module &&
+                    std::any_of(fields.begin() + 1, fields.end(), [](const Calls::Field& field) {
+                      return !field.is_unsupported && field.value != 0U;
+                    });
   for (auto& field : fields) {
     if (field.value == 0U) field.value.reset();  // a rail that is not there
   }

@@ -1,5 +1,7 @@
 #include "collectors/nvml/throttling.h"
 
+#include <algorithm>
+
 #include "host/platform.h"
 #include "host/text.h"
 #include "model/vocabulary.h"
@@ -53,7 +55,20 @@ std::optional<Throttling::SlowdownFields> Throttling::slowdown_fields_of(
   return {{FieldId::software_thermal_ns, FieldId::hardware_thermal_ns, FieldId::power_brake_ns}};
 }
 
-void Throttling::sample(Calls& calls) {
+// The counters are slow to read and keep their own time, so ticks mostly need only the bits.
+void Throttling::sample(Calls& calls, bool is_full) {
+  using namespace reason_bit;
+  Reading& out = calls.out;
+  const Bits bits = calls.get<std::uint64_t>(subject::throttling, calls.api.clock_reasons);
+  if (!bits || (*bits & power_cap) != 0) capped_at_ = out.time;
+  if (is_full || !counted_at_ || out.time - *counted_at_ > Seconds{30}) read_counters(calls, bits);
+  report_bits(out, throttle::setting, bits, application_clocks | display_clocks);
+  // The general bit is also set with each of the two causes that have a bit of their own.
+  const bool is_explained = (bits.value_or(0) & (hardware_thermal | power_brake)) != 0;
+  report_bits(out, throttle::other, bits, is_explained ? 0 : hardware_slowdown);
+}
+
+void Throttling::read_counters(Calls& calls, Bits bits) {
   using namespace reason_bit;
   Reading& out = calls.out;
   const auto ids = slowdown_fields_.value_or(SlowdownFields{});
@@ -64,7 +79,9 @@ void Throttling::sample(Calls& calls) {
                                       {.id = ids.hardware_heat, .is_unsupported = true}}};
   calls.fill(subject::throttling, std::span(fields).first(slowdown_fields_ ? 5 : 2));
   const auto& [cap, sync, brake, software_heat, hardware_heat] = fields;
-  const Bits bits = calls.get<std::uint64_t>(subject::throttling, calls.api.clock_reasons);
+  const bool has_all = std::all_of(fields.begin(), fields.end(),
+                                   [](const auto& field) { return field.value.has_value(); });
+  counted_at_ = has_all ? std::optional(out.time) : std::nullopt;
 
   report_power_cap(calls, cap.is_unsupported ? read_violation(calls, PerfPolicy::power) : cap,
                    bits);
@@ -73,10 +90,6 @@ void Throttling::sample(Calls& calls) {
     report_bits(out, throttle::brake, bits, power_brake);
   if (!report_fields(out, throttle::sync, {&sync, 1}))
     report_bits(out, throttle::sync, bits, sync_boost);
-  report_bits(out, throttle::setting, bits, application_clocks | display_clocks);
-  // The general bit is also set with each of the two causes that have a bit of their own.
-  const bool is_explained = (bits.value_or(0) & (hardware_thermal | power_brake)) != 0;
-  report_bits(out, throttle::other, bits, is_explained ? 0 : hardware_slowdown);
 }
 
 // On some cards the counter rises under a light load too, so it counts only once the bit has shown.
@@ -84,7 +97,6 @@ void Throttling::report_power_cap(Calls& calls, const Calls::Field& field, Bits 
   constexpr Seconds trust{60};
   Reading& out = calls.out;
   if (field.is_unsupported) return report_bits(out, throttle::power, bits, reason_bit::power_cap);
-  if (!bits || (*bits & reason_bit::power_cap) != 0) capped_at_ = out.time;
   if (!field.value) return;
   const auto before = std::exchange(claimed_cap_ns_, field.value).value_or(*field.value);
   if (*field.value > before && capped_at_ && out.time - *capped_at_ < trust)

@@ -9,7 +9,7 @@ class Throttling {
  public:
   Throttling(std::string_view driver_version, Instant now);
 
-  void sample(Calls& calls);
+  void sample(Calls& calls, bool is_full);
 
  private:
   struct SlowdownFields {
@@ -18,11 +18,13 @@ class Throttling {
   using Bits = std::optional<std::uint64_t>;
 
   static std::optional<SlowdownFields> slowdown_fields_of(std::string_view driver_version);
+  void read_counters(Calls& calls, Bits bits);
   void report_power_cap(Calls& calls, const Calls::Field& field, Bits bits);
   void report_heat(Calls& calls, std::span<const Calls::Field> fields, Bits bits);
 
   std::optional<SlowdownFields> slowdown_fields_;
-  std::uint64_t epoch_;  // of the totals below, which start anew with each connection
+  std::uint64_t epoch_;                // of the totals below, which start anew with each connection
+  std::optional<Instant> counted_at_;  // empty where the driver lacks one of the counters
   std::optional<Instant> capped_at_;
   std::optional<std::uint64_t> claimed_cap_ns_;
   std::uint64_t believed_cap_ns_ = 0;

@@ -33,13 +33,13 @@ Metric family_of(const Entry& entry) {
 
 }  // namespace
 
-void report_application(const Counters& counters, const Settings& settings, std::size_t& seen,
+void report_application(const Counters& counters, const Settings& settings, Allowance& allowance,
                         const Output& out) {
   for (const Entry& entry : counters.entries()) {
     if (entry.name.empty() || is_the_platforms(entry.name) ||
         (!entry.number && !settings.strings.contains(entry.name)))
       continue;
-    if (entry.name.size() > longest_name || ++seen > settings.max_counters) continue;
+    if (entry.name.size() > longest_name || !allowance.take()) continue;
     if (!entry.number) {
       out.put("perfdata_string_info", {entry.name, entry.text.substr(0, longest_string)}, 1);
       continue;

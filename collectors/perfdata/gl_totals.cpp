@@ -13,7 +13,7 @@ constexpr std::size_t longest_gl_name = 600;
 }  // namespace
 
 void GlTotals::add(const Counters& counters, const std::string& file, const Group& group,
-                   Instant now) {
+                   Allowance& allowance, Instant now) {
   Values* values = nullptr;
   Baselines::OfClient* baselines = nullptr;
   for (const Entry& entry : counters.entries()) {
@@ -26,7 +26,7 @@ void GlTotals::add(const Counters& counters, const std::string& file, const Grou
           return !parts.empty() && known.metric->name == parts[0] &&
                  split(known.metric->labels, ",").size() + 1 == parts.size();
         });
-    if (family == gl_family::all.end()) continue;
+    if (family == gl_family::all.end() || !allowance.take()) continue;
     if (values == nullptr) {
       values = &groups_.admit(group, now, usual_scrape_interval, [](const Group&, const Values&) {})
                     .second;
@@ -50,7 +50,11 @@ void GlTotals::add(const Counters& counters, const std::string& file, const Grou
 void GlTotals::report(Reading& out) {
   groups_.begin_round(out.time);
   groups_.expire(out.time, std::nullopt, Seconds{0}, [](const Group&, const Values&) {});
-  for (const auto& [group, values] : groups_) {
+  std::size_t ended_series = 0;
+  for (auto& [group, values] : groups_) {
+    // Groups that have ended would otherwise pile up past the budget.
+    if (values.occupied_at != out.time && (ended_series += values.by_series.size()) > max_series_)
+      values.by_series.clear();
     for (const auto& [key, value] : values.by_series) {
       if (key.metric->type() == Type::counter || values.occupied_at == out.time)
         out.gauges.push_back({{key.metric, {key.labels.values, group}}, value});

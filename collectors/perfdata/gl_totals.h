@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "collectors/perfdata/fair_shares.h"
 #include "collectors/perfdata/format.h"
 #include "model/reading.h"
 #include "workloads/baselines.h"
@@ -13,13 +14,14 @@ namespace gputally::perfdata {
 
 class GlTotals {
  public:
-  GlTotals(std::size_t max_groups, std::size_t max_counters)
-      : max_counters_(max_counters), groups_(max_groups) {}
+  GlTotals(std::size_t max_groups, std::size_t max_counters, std::size_t max_series)
+      : max_counters_(max_counters), max_series_(max_series), groups_(max_groups) {}
 
   // Call it before each look at all of the `present` files.
   void begin_round(Instant now, std::size_t present) { baselines_.begin_round(now, present); }
   // `file` is never used for another.
-  void add(const Counters& counters, const std::string& file, const Group& group, Instant now);
+  void add(const Counters& counters, const std::string& file, const Group& group,
+           Allowance& allowance, Instant now);
   void report(Reading& out);
   bool empty() const { return groups_.empty(); }
 
@@ -29,6 +31,7 @@ class GlTotals {
   };
 
   std::size_t max_counters_;
+  std::size_t max_series_;
   Baselines baselines_{group_afterlife};
   GroupTable<Values> groups_;
 };

@@ -1,6 +1,7 @@
 #include "collectors/perfdata/perfdata.h"
 
 #include "collectors/perfdata/application.h"
+#include "collectors/perfdata/fair_shares.h"
 #include "collectors/perfdata/gl_totals.h"
 #include "collectors/perfdata/jvm.h"
 #include "collectors/perfdata/search.h"
@@ -23,7 +24,7 @@ class FilesProbe : public Probe {
       : procfs_(std::move(procfs)),
         settings_(std::move(settings)),
         publishers_(std::move(publishers)),
-        gl_(settings_.max_processes, settings_.max_counters) {}
+        gl_(settings_.max_processes, settings_.max_counters, settings_.max_series) {}
 
   void read(Depth depth, Reading& out) override {
     const auto publishers = publishers_->get();
@@ -33,7 +34,17 @@ class FilesProbe : public Probe {
     if (depth != Depth::full) return;
     std::size_t dropped = 0;
     gl_.begin_round(out.time, followed_.size());
-    for (const Publisher& publisher : *publishers) dropped += report(publisher, out);
+    Amounts shares = share_out(*publishers, out.time);
+    std::map<Pid, std::size_t> wanted;
+    for (const Publisher& publisher : *publishers) {
+      std::size_t& share = shares.at(publisher.owner());
+      const Allowance allowance = report(publisher, std::min(share, settings_.max_counters), out);
+      const std::size_t taken = std::min(allowance.wanted, allowance.granted);
+      share -= taken;
+      dropped += allowance.wanted - taken;
+      wanted[publisher.pid] = allowance.wanted;
+    }
+    wanted_ = std::move(wanted);
     gl_.report(out);
     out.gauge("gputally_perfdata_dropped_counters", {}, static_cast<double>(dropped));
   }
@@ -42,6 +53,7 @@ class FilesProbe : public Probe {
   struct Followed {
     Group group;
     std::string id;
+    std::size_t granted = 0;  // counters, for its last reading
   };
   using FollowedFiles = std::map<std::shared_ptr<const MappedFile>, Followed>;
 
@@ -53,24 +65,43 @@ class FilesProbe : public Probe {
         if (followed_.contains(file)) {
           current.insert(followed_.extract(file));
         } else {
-          current[file] = {publisher.group, std::to_string(files_followed_++)};
+          current[file] = {publisher.group, std::to_string(files_followed_++),
+                           settings_.max_counters};
         }
       }
     }
     for (auto& [file, followed] : followed_) {
+      Allowance allowance{followed.granted};
       if (const auto counters = Counters::parse(file->read(buffer_)))
-        gl_.add(*counters, followed.id, followed.group, now);
+        gl_.add(*counters, followed.id, followed.group, allowance, now);
     }
     followed_ = std::move(current);
   }
 
-  // Returns how many of its counters are over the cap.
-  std::size_t report(const Publisher& publisher, Reading& out) {
+  // Each owner's share of the series, by what it last wanted. What is left over lets counters grow.
+  Amounts share_out(const std::vector<Publisher>& publishers, Instant now) {
+    Amounts demands;
+    for (const Publisher& publisher : publishers) {
+      const auto last = wanted_.find(publisher.pid);
+      Reading unused{.time = now};
+      const std::size_t wanted =
+          last == wanted_.end() ? report(publisher, 0, unused).wanted : last->second;
+      demands[publisher.owner()] += std::min(wanted, settings_.max_counters);
+    }
+    Amounts shares = fair_shares(std::move(demands), settings_.max_series);
+    std::size_t spare = settings_.max_series;
+    for (const auto& [owner, share] : shares) spare -= share;
+    for (auto& [owner, share] : shares) share += spare / shares.size();
+    return shares;
+  }
+
+  Allowance report(const Publisher& publisher, std::size_t granted, Reading& out) {
     // A killed process leaves a file that looks live, and the search may not have noticed yet.
-    if (!is_running(procfs_, publisher.pid)) return 0;
-    std::size_t seen = 0;
+    if (!is_running(procfs_, publisher.pid)) return {};
+    Allowance allowance{granted};
     for (const auto& file : publisher.files) {
-      const Followed& followed = followed_.at(file);
+      Followed& followed = followed_.at(file);
+      followed.granted = granted;
       const auto counters = Counters::parse(file->read(buffer_));
       if (!counters) continue;
       if (counters->has_overflowed()) {
@@ -79,10 +110,10 @@ class FilesProbe : public Probe {
       }
       const Output output(out, process_group(publisher, main_of(*counters)));
       report_jvm(*counters, output);
-      report_application(*counters, settings_, seen, output);
-      gl_.add(*counters, followed.id, publisher.group, out.time);
+      report_application(*counters, settings_, allowance, output);
+      gl_.add(*counters, followed.id, publisher.group, allowance, out.time);
     }
-    return seen - std::min(seen, settings_.max_counters);
+    return allowance;
   }
 
   Path procfs_;
@@ -91,6 +122,7 @@ class FilesProbe : public Probe {
   std::shared_ptr<const std::vector<Publisher>> last_publishers_;
   FollowedFiles followed_;
   std::uint64_t files_followed_ = 0;
+  std::map<Pid, std::size_t> wanted_;  // counters, as of the last reading
   GlTotals gl_;
   std::vector<std::uint64_t> buffer_;
 };
@@ -119,6 +151,9 @@ Collector collector(Flags& flags) {
               settings->max_processes);
   flags.count("perfdata.max-counters", "An application's own counters, per process",
               settings->max_counters);
+  flags.count("perfdata.max-series",
+              "The same in all, shared fairly among pods, containers and users",
+              settings->max_series, 1'000'000);
   return {.name = "perfdata",
           .description = "JVMs, and programs that publish counters in their format",
           .make = [=](const Context& context) { return make_source(context, *settings); }};

@@ -12,6 +12,13 @@ struct Publisher {
   Pid pid;
   Group group;
   std::vector<std::shared_ptr<const MappedFile>> files;
+  unsigned uid = 0;  // on Linux
+
+  // Limits are shared fairly among these.
+  std::string owner() const {
+    if (!group->pod_uid.empty()) return group->pod_uid;
+    return group->container_id.empty() ? std::to_string(uid) : group->container_id;
+  }
 };
 using Publishers = Latest<std::vector<Publisher>>;
 

@@ -8,6 +8,7 @@ namespace gputally::perfdata {
 namespace {
 
 constexpr Seconds look_period{20};
+constexpr Seconds time_per_look{0.05};
 constexpr Seconds without_memory_period{3600};  // a kernel thread, or one that has ended
 constexpr std::size_t max_maps_mib = 64;
 
@@ -59,8 +60,12 @@ class PublisherSearch : public Probe {
     const auto pages = parse_integer<std::uint64_t>(statm.substr(0, statm.find(' ')));
     const bool is_unchanged = pages && std::exchange(due.mark, *pages) == pages;
     const bool is_young = due.age < Seconds{5};  // most programs make their file as they start
-    if (!is_young) due.next_in = pages == 0U ? without_memory_period : look_period;
     const auto before = details_.extract(due.pid);
+    // Among many, an old process that has never published is looked at more rarely.
+    const Seconds patience =
+        before ? look_period : std::min(due.age, static_cast<double>(due.among) * time_per_look);
+    if (!is_young)
+      due.next_in = pages == 0U ? without_memory_period : std::max(look_period, patience);
     if (pages == 0U || (is_unchanged && !before)) return;
 
     std::string maps;
@@ -80,6 +85,25 @@ class PublisherSearch : public Probe {
 
   using Files = std::vector<std::shared_ptr<const MappedFile>>;
 
+  // The owner with the most publishers gives up its newest, if it still has as many as this one
+  // then.
+  bool make_room_for(const std::string& owner) {
+    std::map<std::string, std::vector<Detail*>> attached{{owner, {}}};
+    for (const auto& [pid, detail] : details_) {
+      if (!detail->publisher.files.empty())
+        attached[detail->publisher.owner()].push_back(detail.get());
+    }
+    const auto& most =
+        std::max_element(attached.begin(), attached.end(), [](const auto& a, const auto& b) {
+          return a.second.size() < b.second.size();
+        })->second;
+    if (most.size() < attached.at(owner).size() + 2) return false;
+    most.back()->publisher.files.clear();
+    most.back()->is_over_cap = true;
+    --attached_;
+    return true;
+  }
+
   std::unique_ptr<Detail> examine(Pid pid, std::string_view maps, const Files& open_already,
                                   Instant now) {
     const Path process = procfs_ / to_string(pid);
@@ -94,14 +118,15 @@ class PublisherSearch : public Probe {
     const Process described = processes_->identify(pid, now);
     if (!described.is_alive) return nullptr;
 
-    auto detail = std::make_unique<Detail>(Detail{{pid, described.group}, mappings.is_jvm});
+    auto detail = std::make_unique<Detail>(
+        Detail{{pid, described.group, {}, *effective_uid}, mappings.is_jvm});
     if (mappings.files.empty()) {
       detail->fault =
           "this JVM has no PerfData file; look for -XX:+PerfDisableSharedMem or -XX:-UsePerfData, "
           "a read-only /tmp, or a user with no name";
     }
-    detail->is_over_cap =
-        !mappings.files.empty() && open_already.empty() && attached_ >= max_processes_;
+    detail->is_over_cap = !mappings.files.empty() && open_already.empty() &&
+                          attached_ >= max_processes_ && !make_room_for(detail->publisher.owner());
     if (detail->is_over_cap) return detail;
     for (const auto& file : mappings.files) {
       const auto open =

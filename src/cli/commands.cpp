@@ -45,6 +45,10 @@ void stop_or_exit(
 }
 
 void serve(const Options& options, const Collectors& collectors) {
+  if (constexpr int fewest = 48; descriptor_limit() < fewest)
+    throw std::runtime_error(
+        fmt::format("the limit on open files is {}; raise it to {} or more (ulimit -n)",
+                    descriptor_limit(), fewest));
   catch_stop_requests();
   const auto guard = options.web_config.empty() ? nullptr : load_guard(options.web_config);
   void* const tls = guard ? guard->tls_context() : nullptr;
@@ -76,6 +80,7 @@ void serve(const Options& options, const Collectors& collectors) {
              tls == nullptr ? "http" : "https", address.text(), options.metrics_path);
   }
 
+  give_back_memory();  // of reading the flags
   wait_for_stop_request();
   stop_or_exit(exporter.runtime(), [&] {
     log_line(LogLevel::info, "stopping");

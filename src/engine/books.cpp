@@ -37,6 +37,8 @@ void Books::add(const Entry& entry) {
       std::exchange(last_state_, entry.state) == State::awake && entry.state == State::awake;
   if (entry.state != State::suspended) powered_seconds_ += span.count();
   if (has_joint_entries_) {
+    if (is_measured && entry.watts && entry.busy_seconds == 0.0 && span >= Seconds{0.2})
+      idle_power_.guess(*entry.watts);
     idle_power_.observe(span, entry.busy_seconds.value_or(span.count()),
                         is_measured ? entry.joules : std::nullopt);
   }
@@ -93,9 +95,15 @@ Books::Settlement Books::settle(Instant now) {
   return out;
 }
 
+// What the GPU has told since its clients were last read may be the last work of one that ended.
 Books::Settlement Books::close() {
   Settlement out;
-  remainder_.release(after(settled_until_.value_or(Instant{}), std::chrono::hours(1)), out.charges);
+  if (!settled_until_) return out;
+  const Instant start = *settled_until_;
+  const auto end = busy_.known_until();
+  if (windows_.empty() && end > start && remainder_.has_ending_after(after(start, Seconds{-1})))
+    settle({start, *end}, out);
+  remainder_.release(after(start, std::chrono::hours(1)), out.charges);
   return out;
 }
 
@@ -109,7 +117,7 @@ void Books::settle(ClientWindow window, Settlement& out) {
         figures.unsampled_seconds > 0 ? std::nullopt : std::optional(figures.joules));
   }
   if (busy_method_ == Method::sampled) {
-    const double idle_joules = idle_watts().value_or(0) * figures.metered_seconds;
+    const double idle_joules = idle_power_.watts_or_guess() * figures.metered_seconds;
     out.missed = shortfall_.advance(
         {window.span(), figures.busy_seconds, proven, std::max(figures.joules - idle_joules, 0.0),
          energy_method_ == Method::sampled ? figures.unsampled_seconds : 0});
@@ -189,7 +197,7 @@ void Books::divide(const ClientWindow& window, const Figures& figures, Settlemen
   const double all = counted + unexplained;
   const double working = std::min(all, window.span());
   const double idle_joules =
-      idle_watts().value_or(0) * std::max(figures.metered_seconds - working, 0.0);
+      idle_power_.watts_or_guess() * std::max(figures.metered_seconds - working, 0.0);
   const double above_idle = std::max(figures.joules - idle_joules, 0.0);
   const double charged = std::min(above_idle, most_joules(working, window.span(), above_idle));
   const double per_second = all > 0 ? charged / all : 0;
@@ -212,7 +220,7 @@ void Books::add_idle_energy(double joules, const Figures& figures, Settlement& o
   constexpr double most_skew = 0.5;
   idle_seconds_ = std::clamp(idle_seconds_ + figures.metered_seconds - figures.busy_seconds,
                              -most_skew, figures.metered_seconds + most_skew);
-  const double watts = idle_watts().value_or(0);
+  const double watts = idle_power_.watts_or_guess();
   const double idle = std::clamp(watts * idle_seconds_, 0.0, joules);
   if (idle > 0) {
     idle_seconds_ -= idle / watts;

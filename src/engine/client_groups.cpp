@@ -115,10 +115,12 @@ void ClientGroups::note_endings(Attention attention, ClientWindow& window) {
       work = window.groups.try_emplace(group).first;
       work->second.unseen_seconds = window.span();
       work->second.last_share = use.last_share;
+      work->second.was_sampled = use.was_sampled;
     }
     use.last_share = 0;
     if (work == window.groups.end() || window.span() <= 0) continue;
     work->second.engine = use.engine;
+    use.was_sampled = work->second.timing == Timing::sampled;
     double seconds = work->second.seconds;
     for (const auto& [name, sampled] : work->second.sampled_seconds) seconds += sampled;
     use.last_share = std::min(seconds / window.span(), 1.0);

@@ -24,6 +24,7 @@ class ClientGroups {
     std::set<SeriesKey> memory_series;   // ever
     std::string engine;                  // its main one
     double last_share = 0;
+    bool was_sampled = false;
     // In the previous reading, in this one, and in both.
     unsigned clients_before = 0;
     unsigned clients = 0;

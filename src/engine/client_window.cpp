@@ -17,6 +17,7 @@ void ClientWindow::extend(ClientWindow next) {
     for (const auto& [engine, seconds] : more.sampled_seconds)
       work.sampled_seconds[engine] += seconds;
     work.unseen_seconds += more.unseen_seconds;
+    work.was_sampled = work.was_sampled || more.was_sampled;
     work.last_share = std::max(work.last_share, more.last_share);
   }
 }

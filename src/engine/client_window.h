@@ -25,6 +25,7 @@ struct GroupWork {
   // The time in which a client of it ended, and may have worked unseen; and how busy it last was.
   double unseen_seconds = 0;
   double last_share = 0;
+  bool was_sampled = false;  // the one that ended
 };
 
 struct ClientWindow {

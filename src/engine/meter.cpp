@@ -52,6 +52,7 @@ Statement Meter::measure(Reading reading, State state, Instant now,
   const Step step{now, state, unbroken_time(previous_, longest_step_ + circumstances.waited, now),
                   circumstances};
   previous_ = now;
+  out.is_dear = reading.is_dear;
   out.follows_gap = !step.elapsed;
 
   out.rises.reserve(counters_.size() + levels_.size() + 3);  // busy, idle and energy

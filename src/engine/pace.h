@@ -15,9 +15,15 @@ class Pace {
   bool is_near_tick(Instant now) const;
   bool has_tick_come(Instant now) const { return now >= next_tick_; }
   void pass_tick(Instant now);
+  // Only one tick of this many is then taken, in the main lane.
+  void set_stride(unsigned stride, Instant now);
+  // How much further apart that can put two ticks.
+  Seconds slack() const { return 2 * (stride_ - 1) * policy_.tick_interval; }
 
   // Plans one quick tick between the usual ones.
   void hurry(Instant earliest, Seconds interval);
+  // The same at even steps, so that nothing that lasts for one can fall between two.
+  void keep_watch(Instant now);
   void read_at_once(Instant now) { next_quick_tick_ = now; }
   void calm_down() { next_quick_tick_ = Instant::max(); }
 
@@ -26,6 +32,7 @@ class Pace {
 
   const Policy& policy_;
   Lane lane_;
+  unsigned stride_ = 1;
   Instant next_tick_;
   Instant next_quick_tick_ = Instant::max();
 };

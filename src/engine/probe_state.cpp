@@ -62,7 +62,7 @@ ReadCall ProbeState::issue(Depth depth, Instant now) {
   ReadCall call{.probe = id_,
                 .depth = depth,
                 .previous = meter_.previous(),
-                .longest_step = meter_.longest_step() + waited(),
+                .longest_step = meter_.longest_step() + waited() + slack_,
                 .attention = account_->vigil().attention(now)};
   gate_.adjust(call, is_tick, now);
   return call;
@@ -79,11 +79,12 @@ void ProbeState::reconsider(Instant now) {
   std::optional<Seconds> interval;
   if (id_.lane == Lane::main && now < changing_until_) interval = quickest_tick;
   if (id_.lane == Lane::background && sees_clients_) interval = vigil.client_interval(now);
-  if (shared_.policy.is_urgent && is_gpu()) {
-    const bool is_sampled = id_.lane == Lane::main ? has_brief_gauges_ : sees_clients_;
-    interval = is_sampled ? quickest_tick : 4 * quickest_tick;
-  }
-  // A dear reading is taken less often, so that it costs at most a fiftieth of a core.
+  if (shared_.policy.is_urgent && (sees_clients_ || (is_gpu() && !vigil.is_dear())))
+    interval = vigil.is_dear() ? 2 * quickest_tick : quickest_tick;
+  if (id_.lane == Lane::main) pace_.set_stride(vigil.tick_stride(now), now);
+  slack_ = std::max(slack_, pace_.slack());
+  if (id_.lane == Lane::background && sees_clients_ && vigil.needs_watch()) pace_.keep_watch(now);
+  // A slow reading is taken less often, so that it costs at most a fiftieth of a core.
   if (interval && !gate_.is_resting(now))
     pace_.hurry(after(read_at_, 50 * glance_cost_), *interval);
 }
@@ -123,10 +124,9 @@ void ProbeState::take(ProbeRead read, const PendingCall& call) {
   if (std::exchange(loss_, std::nullopt)) loss_log_.update({}, plan_);
   is_settled_ = read.reading.is_settled && (is_settled_ || is_full);
   if (is_full) sees_clients_ = read.reading.clients.has_value();
-  if (is_full) has_brief_gauges_ = read.reading.has_brief_gauges;
   if (is_complete) absences_ = std::move(read.reading.absences);
   Statement statement = meter_.measure(std::move(read.reading), read.state, read.finished,
-                                       {waited(), shared_.scrape_interval,
+                                       {waited() + slack_, shared_.scrape_interval,
                                         account_->has_busy_figure(), read.depth == Depth::glance});
   if (is_full) {
     absences_.insert(absences_.end(), statement.absences.begin(), statement.absences.end());
@@ -135,6 +135,7 @@ void ProbeState::take(ProbeRead read, const PendingCall& call) {
   if (statement.is_changing) changing_until_ = after(read.finished, change_memory);
   if (read.state == State::suspended) changing_until_ = {};
   served_at_last_reading_ = shared_.served;
+  slack_ = pace_.slack();
   statement.complete = is_complete;
   shared_.totals.dropped += static_cast<double>(statement.dropped);
   wants_release_ = gate_.observe(read, statement.load, call.is_tick);

@@ -106,6 +106,7 @@ class ProbeState {
   bool is_presumed_ = false;
 
   Pace pace_;
+  Seconds slack_{};  // the pace's greatest since the last reading
   Instant changing_until_;
   std::optional<Instant> full_wanted_since_;
   bool wants_release_ = false;
@@ -124,7 +125,6 @@ class ProbeState {
   std::optional<Missing> loss_;
   std::vector<Missing> absences_;  // of the last complete reading
   bool sees_clients_ = false;
-  bool has_brief_gauges_ = false;
   FaultLog loss_log_;
   FaultLog absence_log_;
 };

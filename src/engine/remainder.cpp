@@ -12,6 +12,8 @@ constexpr Seconds offer_delay{3};
 constexpr Seconds longest_wait{10};
 // Readings of a GPU and of its clients may be this far out of step.
 constexpr Seconds skew{1.5};
+// A driver's sample tells of work this much later.
+constexpr Seconds sample_lag{0.25};
 
 double sampled_core_seconds(const GroupWork& work) {
   const auto found = work.sampled_seconds.find(work.engine);
@@ -56,8 +58,18 @@ void Remainder::add(const ClientWindow& window, Amount amount, std::vector<Charg
   for (const auto& [group, work] : window.groups) {
     sampled += sampled_core_seconds(work);
     if (work.unseen_seconds <= 0) continue;
-    endings_.push_back({{group, work.engine, work.last_share}, window.end, work.unseen_seconds});
+    endings_.push_back({{group, work.engine, work.last_share},
+                        window.end,
+                        work.unseen_seconds + (work.was_sampled ? sample_lag.count() : 0),
+                        work.was_sampled});
     has_ending = true;
+  }
+  // The GPU's figure is spread evenly between its readings, so some may have come a window early.
+  const bool is_last_near = !parts_.empty() && parts_.back().end == window.start &&
+                            !has_ending_after(after(window.start, -2 * skew));
+  if (is_last_near && sampled > amount.seconds && parts_.back().is_busy_time) {
+    const Amount early = take(parts_.back().amount, sampled - amount.seconds);
+    amount = {amount.seconds + early.seconds, amount.joules + early.joules};
   }
   Part part{window.start, window.end, amount, background_share_ * window.span()};
   const double supported = std::min(amount.seconds, most_scaling * sampled);
@@ -94,7 +106,7 @@ Remainder::Amount Remainder::claim(double seconds) {
 
 // A client's last work goes with its counters. It cannot be more than the time that it was unseen.
 // Where there is far more than that, others were at work, and it is taken to have gone on as before
-// for half of that time.
+// for half of that time. But where a driver has samples, they name all others that were at work.
 void Remainder::offer_to_ended(Part& part, std::vector<Charge>& charges) {
   constexpr double least_weight = 0.05;  // for one that was last seen starting up
   const auto is_near = [&](Instant time) {
@@ -117,17 +129,20 @@ void Remainder::offer_to_ended(Part& part, std::vector<Charge>& charges) {
     if (is_near(other.end) && other.is_busy_time)
       unexplained += other.amount.seconds + other.given_seconds;
   }
-  const double offered = std::max(part.amount.seconds - part.background, 0.0);
+  const bool has_samples = std::any_of(endings_.begin(), endings_.end(),
+                                       [](const Ending& ending) { return ending.was_sampled; });
+  const double offered = std::max(part.amount.seconds - (has_samples ? 0 : part.background), 0.0);
   const bool is_alone = unexplained <= explicable &&
                         std::none_of(part.live.begin(), part.live.end(),
                                      [](const Candidate& live) { return live.is_untimed; });
   for (Ending& ending : endings_) {
-    const double most = is_alone ? ending.open_seconds : room(ending) / 2;
+    const bool takes_all = is_alone || has_samples;
+    const double most = takes_all ? ending.open_seconds : room(ending) / 2;
     const double seconds = std::min(offered * room(ending) / all_room, most);
     if (seconds <= 0) continue;
     const Amount share = take(part.amount, seconds);
     part.given_seconds += share.seconds;
-    ending.open_seconds = is_alone ? ending.open_seconds - share.seconds : 0;
+    ending.open_seconds = takes_all ? ending.open_seconds - share.seconds : 0;
     charges.push_back({ending.who.group, ending.who.engine, share.seconds, share.joules});
   }
 }
@@ -140,7 +155,8 @@ void Remainder::offer_to_live(Part& part, std::vector<Charge>& charges) const {
     const auto lately = sampled_lately_.find(candidate.group);
     if (lately != sampled_lately_.end()) candidate.evidence = lately->second;
   }
-  if (part.live.size() == 1 && all_evidence == 0) part.live.front().evidence = all_evidence = 1;
+  if (part.live.size() == 1 && part.live.front().is_untimed && all_evidence == 0)
+    part.live.front().evidence = all_evidence = 1;
   const double offered = part.amount.seconds;
   for (const auto& [group, engine, evidence, is_untimed] : part.live) {
     if (evidence <= 0) continue;
@@ -161,6 +177,10 @@ void Remainder::release(Instant now, std::vector<Charge>& charges) {
     charges.push_back({{}, {}, part.is_busy_time ? part.amount.seconds : 0, part.amount.joules});
   }
   std::erase_if(endings_, [&](const Ending& ending) { return now - ending.time > longest_wait; });
+}
+
+bool Remainder::has_ending_after(Instant time) const {
+  return !endings_.empty() && endings_.back().time > time;
 }
 
 double Remainder::waiting_seconds() const {

@@ -34,6 +34,7 @@ class Remainder {
   void release(Instant now, std::vector<Charge>& charges);
 
   double waiting_seconds() const;
+  bool has_ending_after(Instant time) const;
 
  private:
   // One that may own a part. Evidence is in seconds of recent work.
@@ -57,6 +58,7 @@ class Remainder {
     Candidate who;
     Instant time;
     double unseen_seconds = 0;
+    bool was_sampled = false;
     double open_seconds = unseen_seconds;  // that it may still be charged for
   };
 

@@ -28,6 +28,7 @@ struct Statement {
   Load load = Load::not_known_yet;
   bool has_sign_of_load = false;    // without one, it counts as idle so that it can sleep
   bool is_changing = false;         // our samples of its load or power differ from the last
+  bool is_dear = false;             // as in Reading
   bool is_busy_of_clients = false;  // its busy time is only the sum of theirs
   std::optional<Method> busy_method;
   std::optional<Method> energy_method;

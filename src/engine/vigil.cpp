@@ -17,6 +17,7 @@ constexpr Seconds churn_memory{15};
 void Vigil::observe(const Statement& statement, bool has_busy_figure, bool has_unexplained_work) {
   const Instant now = statement.time;
   has_busy_figure_ = has_busy_figure;
+  if (statement.busy_method && !statement.is_busy_of_clients) is_dear_ = statement.is_dear;
   if (statement.has_sign_of_load && !statement.is_busy_of_clients) {
     can_tell_ = true;
     if (!is_device_busy_) busy_since_ = now;
@@ -63,6 +64,7 @@ void Vigil::observe_clients(const ClientWindow& window) {
     stirred_at_ = window.end;
   }
   if (window.keeps_awake) worked_since_ = window.end;
+  if (window.has_churn) churned_at_ = window.end;
   if (window.has_churn &&
       window.end - worked_since_ < churn_memory / 3 + (window.end - window.start))
     churning_until_ = after(window.end, churn_memory);
@@ -71,9 +73,15 @@ void Vigil::observe_clients(const ClientWindow& window) {
 std::optional<Seconds> Vigil::client_interval(Instant now) const {
   // Work that has just begun may be over, and its process gone, by the next tick.
   const bool is_new_work = is_device_busy_ && were_clients_idle_ && now - busy_since_ < Seconds{1};
-  if (now < churning_until_ || is_new_work)
+  const bool has_newcomer = is_dear_ && now - churned_at_ < Seconds{3};
+  if (now < churning_until_ || is_new_work || has_newcomer)
     return has_busy_figure_ ? 4 * quickest_tick : quickest_tick;
   return would_lose_time_ ? std::optional(8 * quickest_tick) : std::nullopt;
+}
+
+unsigned Vigil::tick_stride(Instant now) const {
+  if (!is_dear_) return 1;
+  return attention(now) == Attention::quiet && now - churned_at_ > stir_memory ? 4 : 2;
 }
 
 Attention Vigil::attention(Instant now) const {

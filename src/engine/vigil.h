@@ -13,6 +13,11 @@ class Vigil {
   Attention attention(Instant now) const;
   // Set while clients should be read between the usual ticks.
   std::optional<Seconds> client_interval(Instant now) const;
+  bool is_dear() const { return is_dear_; }
+  // Its rare ticks would not notice a short process, so the clients' probe must.
+  bool needs_watch() const { return is_dear_ && !is_device_busy_; }
+  // Of how many ticks the GPU's own figures need one.
+  unsigned tick_stride(Instant now) const;
   // A time at or after which some probe saw the GPU work.
   Instant worked_since() const { return worked_since_; }
 
@@ -25,7 +30,9 @@ class Vigil {
   Instant worked_since_;
   Instant busy_since_;
   Instant stirred_at_;  // by work, or by a change in memory
+  Instant churned_at_;
   Instant churning_until_;
+  bool is_dear_ = false;
   std::optional<double> memory_bytes_;
   bool were_clients_idle_ = false;
   bool would_lose_time_ = false;  // if a client ended, since only its counters tell of its work

@@ -20,12 +20,13 @@ void Flags::path(std::string name, std::string help, Path& target) {
   flags_.back().must_exist = true;
 }
 
-void Flags::count(std::string name, std::string help, std::size_t& target) {
+void Flags::count(std::string name, std::string help, std::size_t& target, std::size_t most) {
   add({std::move(name), "COUNT", std::move(help), std::to_string(target),
-       [&target](const std::string& value) {
+       [&target, most](const std::string& value) {
          const auto number = parse_integer<std::size_t>(value);
-         if (!number || *number > 10000)
-           throw std::invalid_argument(fmt::format("'{}' is not a number from 0 to 10000", value));
+         if (!number || *number > most)
+           throw std::invalid_argument(
+               fmt::format("'{}' is not a number from 0 to {}", value, most));
          target = *number;
        }});
 }

@@ -32,7 +32,7 @@ class Flags {
   void add(Flag flag) { flags_.push_back(std::move(flag)); }
   void text(std::string name, std::string type, std::string help, std::string& target);
   void path(std::string name, std::string help, Path& target);
-  void count(std::string name, std::string help, std::size_t& target);
+  void count(std::string name, std::string help, std::size_t& target, std::size_t most = 10'000);
   void toggle(std::string name, std::string help, bool& target);
   void duration(std::string name, std::string help, Seconds& target, Seconds shortest,
                 Seconds longest);

@@ -50,7 +50,7 @@ GPUTALLY_FIELDS(Client, id, group, pid, predates_exporter, counters_cover_all_wo
                 busy_seconds, shares, keeps_gpu_awake, memory_bytes, partition_bytes)
 GPUTALLY_FIELDS(Reading, time, elapsed, attention, gauges, counters, levels, counts, happenings,
                 absences, sentinels, clients, identity, slice_names, holdings, logged, xids,
-                expected_xids, has_failed_power, lost, spot_utilization, has_brief_gauges,
+                expected_xids, has_failed_power, lost, spot_utilization, has_brief_gauges, is_dear,
                 is_settled, least_watts, sensors_fail_together)
 GPUTALLY_FIELDS(Discovery, devices, fault, gauges, is_spent)
 GPUTALLY_FIELDS(ProbeId, source, lane, gpu)

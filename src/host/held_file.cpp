@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "host/process.h"
+
 namespace gputally {
 
 Contents HeldFile::read() {
@@ -13,7 +15,9 @@ Contents HeldFile::read() {
     if (!descriptor_) return {.error = last_error()};
   }
   Contents contents = read_page(descriptor_);
-  if (contents.error) descriptor_ = {};  // after a driver is bound again, only a new one works
+  // After a driver is bound again, only a new one works. A high number means that few are left.
+  static const int most_held = descriptor_limit() / 2;
+  if (contents.error || descriptor_.get() >= most_held) descriptor_ = {};
   return contents;
 }
 

@@ -21,10 +21,16 @@ ProcessUsage process_usage();
 void add_memory(ProcessUsage& usage);
 std::optional<double> count_descriptors();
 
+// The most files that may be open.
+int descriptor_limit();
+
 std::string own_executable();
 
 // Whether a line can be written without blocking. Windows cannot tell, and says yes.
 bool wait_for_room_in_stderr(std::chrono::milliseconds patience);
+
+// Returns freed memory to the system, where the allocator keeps it.
+void give_back_memory();
 
 // Call once, before any thread starts.
 void tune_process();

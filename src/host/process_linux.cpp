@@ -43,6 +43,12 @@ void add_memory(ProcessUsage& usage) {
 
 std::string own_executable() { return "/proc/self/exe"; }
 
+void give_back_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
+
 void tune_process() {
   raise_descriptor_limit();
   // Our threads then preempt neither the workloads nor each other when they wake.

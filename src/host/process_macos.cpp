@@ -25,6 +25,8 @@ std::string own_executable() {
   return path.data();
 }
 
+void give_back_memory() {}
+
 void tune_process() { raise_descriptor_limit(); }
 
 }  // namespace gputally

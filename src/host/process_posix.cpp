@@ -20,6 +20,8 @@ ProcessUsage process_usage() {
   return usage;
 }
 
+int descriptor_limit() { return ::getdtablesize(); }
+
 bool wait_for_room_in_stderr(std::chrono::milliseconds patience) {
   pollfd stream{.fd = STDERR_FILENO, .events = POLLOUT};
   return ::poll(&stream, 1, static_cast<int>(patience.count())) != 0;

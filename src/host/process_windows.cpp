@@ -47,6 +47,10 @@ std::string own_executable() {
 
 bool wait_for_room_in_stderr(std::chrono::milliseconds /*patience*/) { return true; }
 
+int descriptor_limit() { return 2048; }  // the C library's
+
+void give_back_memory() {}
+
 void tune_process() {
   // A vendor's library must not find its own helpers through PATH, nor open a dialog.
   ::SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32);

@@ -15,11 +15,26 @@ struct ProcessEntry {
   std::uint64_t inode;  // of its folder: a new process with an old pid has another
 };
 
-// Sorted by pid.
-std::vector<ProcessEntry> list_processes(const Path& procfs);
+struct ProcessList {
+  std::vector<ProcessEntry> entries;  // sorted by pid
+  // A real /proc keeps each process at its pid plus this, so a listing can start at any pid.
+  std::optional<long> offset;
+};
 
-// A text that changes whenever a process starts or ends; empty where that cannot be told.
-std::string take_census(const Path& procfs);
+ProcessList list_processes(const Path& procfs);
+// Those with a pid above `older` and up to `newest`.
+std::vector<ProcessEntry> list_processes_between(const Path& procfs, long offset, Pid older,
+                                                 Pid newest);
+
+// It changes whenever a process starts or ends.
+struct Census {
+  unsigned threads = 0;
+  Pid newest{};
+
+  bool operator==(const Census&) const = default;
+};
+
+std::optional<Census> take_census(const Path& procfs);
 
 struct OpenFile {
   std::string_view descriptor;

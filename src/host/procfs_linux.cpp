@@ -1,5 +1,6 @@
 #include <dirent.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include <array>
 #include <memory>
 
+#include "host/bytes.h"
 #include "host/procfs.h"
 #include "host/text.h"
 
@@ -44,26 +46,60 @@ std::error_code visit_descriptors(const std::string& owner,
 
 }  // namespace
 
-// The number of threads and the newest pid, or "". That pid is of the reader's namespace, so it
-// tells nothing about another's /proc. gVisor always gives 0.
-std::string take_census(const Path& procfs) {
+// The newest pid is of the reader's namespace, so it tells nothing about another's /proc. gVisor
+// always gives 0.
+std::optional<Census> take_census(const Path& procfs) {
   std::error_code absent;
   if (std::filesystem::read_symlink(procfs / "self", absent) != std::to_string(::getpid()))
-    return {};
+    return std::nullopt;
   const auto load = read_text(procfs / "loadavg");
-  return load.ends_with(" 0") ? "" : load.substr(load.find('/') + 1);
+  const auto fields = split(load, " /");
+  const auto number = [&](std::size_t at) {
+    return at < fields.size() ? parse_integer<unsigned>(fields[at]).value_or(0) : 0;
+  };
+  if (number(5) == 0) return std::nullopt;
+  return {{number(4), Pid{number(5)}}};
 }
 
-std::vector<ProcessEntry> list_processes(const Path& procfs) {
-  std::vector<ProcessEntry> entries;
+// An entry's d_off is the place of the next, which gives the offset if all agree on it.
+ProcessList list_processes(const Path& procfs) {
+  ProcessList list;
+  std::optional<long> place;
+  std::size_t agreeing = 0;
   const auto error = for_each_numbered(procfs.string(), [&](int /*folder*/, const dirent& entry) {
-    if (const auto pid = parse_integer<std::uint32_t>(entry.d_name))
-      entries.push_back({Pid{*pid}, entry.d_ino});
+    const auto pid = parse_integer<std::uint32_t>(entry.d_name);
+    if (!pid) return;
+    list.entries.push_back({Pid{*pid}, entry.d_ino});
+    if (place && !list.offset) list.offset = *place - *pid;
+    if (place && list.offset == *place - *pid) ++agreeing;
+    place = entry.d_off;
   });
   if (error && error != std::errc::no_such_file_or_directory)
     throw std::system_error(error, procfs.string());
-  std::sort(entries.begin(), entries.end(),
+  if (10 * agreeing < 9 * list.entries.size()) list.offset.reset();  // a few may end meanwhile
+  std::sort(list.entries.begin(), list.entries.end(),
             [](const auto& a, const auto& b) { return a.pid < b.pid; });
+  return list;
+}
+
+// readdir would fetch a thousand at once, and the kernel works for each.
+std::vector<ProcessEntry> list_processes_between(const Path& procfs, long offset, Pid older,
+                                                 Pid newest) {
+  const Descriptor folder = open_to_read(procfs.c_str());
+  if (!folder) throw std::system_error(last_error(), procfs.string());
+  ::lseek(folder.get(), offset + static_cast<long>(older) + 1, SEEK_SET);
+  std::vector<ProcessEntry> entries;
+  alignas(dirent64) std::array<char, 512> buffer{};
+  for (long length = 0;
+       (length = ::syscall(SYS_getdents64, folder.get(), buffer.data(), buffer.size())) > 0;) {
+    for (const char* next = buffer.data(); next < buffer.data() + length;) {
+      const Pid pid{parse_integer<std::uint32_t>(next + offsetof(dirent64, d_name)).value_or(0)};
+      const std::string_view head(next, offsetof(dirent64, d_name));
+      if (pid > newest) return entries;
+      if (pid > older) entries.push_back({pid, *little_endian(head, offsetof(dirent64, d_ino), 8)});
+      next += *little_endian(head, offsetof(dirent64, d_reclen), 2);
+    }
+  }
   return entries;
 }
 

@@ -10,6 +10,15 @@
 #include "http/negotiation.h"
 
 namespace gputally {
+namespace {
+
+Response too_many_pages() {
+  return {.status = 503,
+          .body = "Too many pages are being sent at once.\n",
+          .headers = "Retry-After: 1\r\n"};
+}
+
+}  // namespace
 
 // The allowed characters need escaping neither in a URL nor in HTML.
 void check_metrics_path(std::string_view path) {
@@ -34,12 +43,7 @@ Response Routes::answer(const Request& request) const {
     if (endpoints_.is_ready()) return {.body = "Ready.\n"};
     return {.status = 503, .body = "Still looking for GPUs.\n"};
   }
-  if (request.path == "/") {
-    return {.body = endpoints_.status_page(),
-            .content_type = "text/html; charset=utf-8",
-            .headers =
-                "Content-Security-Policy: default-src 'self'; img-src data:; base-uri 'none'\r\n"};
-  }
+  if (request.path == "/") return status();
   if (request.path == "/-/status.css")
     return {.body = std::string(status_css), .content_type = "text/css; charset=utf-8"};
   if (request.path == "/-/status.js")
@@ -48,12 +52,28 @@ Response Routes::answer(const Request& request) const {
           .body = fmt::format("Not found. Metrics are at {}\n", endpoints_.metrics_path)};
 }
 
+Response Routes::status() const {
+  auto ticket = budget_.admit();
+  if (!ticket) return too_many_pages();
+  auto page = endpoints_.status_page();
+  ticket->settle(page.size(), page.size());
+  return {
+      .ticket = std::move(ticket),
+      .body = std::move(page),
+      .content_type = "text/html; charset=utf-8",
+      .headers = "Content-Security-Policy: default-src 'self'; img-src data:; base-uri 'none'\r\n"};
+}
+
 Response Routes::metrics(const Request& request) const {
+  auto ticket = budget_.admit();
+  if (!ticket) return too_many_pages();
   const Format format = choose_format(request.accept);
   const bool is_stored = !request.scrape_timeout.empty() && request.method == "GET";
   auto page = endpoints_.scrape(format, patience_for(request.scrape_timeout),
                                 is_stored ? request.last_view : std::nullopt);
-  Response response{.body = std::move(page.text),
+  const std::size_t page_bytes = page.text.size();
+  Response response{.ticket = std::move(ticket),
+                    .body = std::move(page.text),
                     .content_type = content_type(format),
                     .headers = "Vary: Accept, Accept-Encoding\r\n"};
   if (is_stored) response.view_time = page.view_time;
@@ -61,6 +81,7 @@ Response Routes::metrics(const Request& request) const {
     response.body = gzip(response.body);
     response.headers += "Content-Encoding: gzip\r\n";
   }
+  response.ticket->settle(page_bytes, response.body.size());
   return response;
 }
 

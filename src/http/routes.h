@@ -6,6 +6,7 @@
 #include <string>
 
 #include "host/time.h"
+#include "http/page_budget.h"
 #include "outputs/prometheus/page_writer.h"
 
 namespace gputally {
@@ -23,6 +24,7 @@ struct Request {
 
 struct Response {
   int status = 200;
+  std::shared_ptr<PageBudget::Ticket> ticket;  // before the body, so that it goes after it
   std::string body;
   std::string_view content_type = "text/plain; charset=utf-8";
   std::string headers;  // whole lines, each ending in CRLF
@@ -57,8 +59,10 @@ class Routes {
 
  private:
   Response metrics(const Request& request) const;
+  Response status() const;
 
   Endpoints endpoints_;
+  mutable PageBudget budget_;
 };
 
 }  // namespace gputally

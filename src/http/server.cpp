@@ -1,5 +1,6 @@
 #include "http/server.h"
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <utility>
@@ -9,6 +10,7 @@
 
 #include "host/log.h"
 #include "host/network.h"
+#include "host/process.h"
 #include "host/text.h"
 
 namespace gputally {
@@ -19,6 +21,7 @@ thread_local std::string first_message;
 
 // Each kept connection holds a thread from one scrape to the next.
 constexpr int most_kept_connections = 16;
+constexpr Seconds longest_send{30};
 
 // A connection has one thread for its whole life. This is set while that connection is kept.
 thread_local std::optional<Instant> last_view;
@@ -56,10 +59,18 @@ void send(mg_connection* connection, const Response& response, bool with_body, b
   const std::string_view body = with_body ? std::string_view(response.body) : "";
   const auto first = body.substr(0, 65536);
   message += first;
-  mg_write(connection, message.data(), message.size());
-  if (body.size() > first.size())
-    mg_write(connection, body.data() + first.size(), body.size() - first.size());
+  const Instant deadline = after(Clock::now(), longest_send);
+  auto rest = body.substr(first.size());
+  for (std::string_view piece = message; !piece.empty(); rest.remove_prefix(piece.size())) {
+    if (Clock::now() > deadline ||
+        std::cmp_not_equal(mg_write(connection, piece.data(), piece.size()), piece.size()))
+      return mg_disable_connection_keep_alive(connection);
+    piece = rest.substr(0, 256 << 10);
+  }
 }
+
+// Each takes a descriptor, and most of those must be left for the GPUs.
+int most_connections() { return std::min(descriptor_limit() / 4, 256); }
 
 }  // namespace
 
@@ -72,12 +83,15 @@ Server::Server(const std::vector<ListenAddress>& addresses, void* tls_context, H
     names.push_back(address.text());
   }
   const auto port_list = fmt::format("{}", fmt::join(ports, ","));
-  // Each connection holds a thread, so there are many, and a silent one is soon cut. Only a
+  const auto threads = std::to_string(most_connections());
+  most_kept_ = std::min(most_kept_connections, most_connections() / 2);
+  // Each connection holds a thread, so a silent one is soon cut. Only a
   // scraper's is kept, for as long as Prometheus keeps its own end.
   // clang-format off
-  std::array<const char*, 17> options{
+  std::array<const char*, 19> options{
       "listening_ports", port_list.c_str(),
-      "num_threads", "112",
+      "num_threads", threads.c_str(),
+      "listen_backlog", "1024",
       "request_timeout_ms", "2000",
       "enable_keep_alive", "yes",
       "keep_alive_timeout_ms", "310000",
@@ -134,7 +148,7 @@ int Server::on_request(mg_connection* connection) {
 }
 
 bool Server::keep_one_more() {
-  if (++kept_connections_ <= most_kept_connections) return true;
+  if (++kept_connections_ <= most_kept_) return true;
   --kept_connections_;
   return false;
 }

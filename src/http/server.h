@@ -33,6 +33,7 @@ class Server {
   bool keep_one_more();
 
   std::atomic<int> kept_connections_ = 0;
+  int most_kept_ = 0;
   void* tls_context_;
   Handler handler_;
   std::vector<ListenAddress> addresses_;

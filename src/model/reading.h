@@ -103,6 +103,8 @@ struct Reading {
   bool spot_utilization = false;
   // Utilization and power cover only a moment, so they are sampled faster while they change.
   bool has_brief_gauges = false;
+  // Its calls are slow, and its counters keep the time between them, so it needs fewer ticks.
+  bool is_dear = false;
   // A full reading would now give what the last one gave, so scrapes need not ask for one.
   bool is_settled = false;
   // The least that its power meter can truly show, as when that covers a running CPU too.

@@ -2,9 +2,9 @@
 // One thread at a time.
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
+#include <unordered_map>
 
 #include "host/file.h"
 #include "host/time.h"
@@ -27,7 +27,8 @@ class PodNames {
   void list_logs(Instant now);
 
   Path logs_;
-  std::map<std::string, Names> by_id_;  // a container's id or a pod's uid
+  std::unordered_map<std::size_t, std::string> by_hash_;  // of a container's id or a pod's uid
+  std::unordered_map<std::size_t, Instant> sought_at_;    // likewise
   std::set<std::string> not_listed_;
   Instant listed_at_;
 };

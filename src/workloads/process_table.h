@@ -8,6 +8,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "host/procfs.h"
 #include "model/event.h"
 #include "workloads/process_namer.h"
 
@@ -36,6 +37,7 @@ class ProcessTable {
     bool predates_exporter = false;
     Seconds age{};           // since it was first listed; very long if it was there at the start
     std::uint64_t mark = 0;  // the caller's own, kept from one look to the next
+    std::size_t among = 0;   // how many processes there are
     Seconds next_in{};       // for the caller to set
   };
   struct Round {
@@ -48,7 +50,8 @@ class ProcessTable {
   // had to list. Linux only.
   std::size_t search(Sought sought, Instant now, const Round& round,
                      const std::function<void(Look&)>& look);
-  // As of the latest round of any search.
+  // As of the latest round of any search. Among thousands, one that has ended may stay for a
+  // minute.
   bool lists(Pid pid);
 
  private:
@@ -79,7 +82,9 @@ class ProcessTable {
   };
 
   void keep_title(Pid pid, Description& process, Instant now);
-  bool relist(Instant now, std::optional<Instant> last_round);
+  // Returns how many processes it had to list.
+  std::size_t relist(Instant now, std::optional<Instant> last_round);
+  Entry entry_for(const ProcessEntry& listed, Instant now);
   Entry* find(Pid pid);
 
   const Path procfs_;
@@ -94,7 +99,9 @@ class ProcessTable {
   std::mutex list_mutex_;
   std::vector<Entry> entries_;  // sorted by pid
   std::optional<Instant> listed_at_;
-  std::string census_;
+  Instant all_listed_at_;
+  std::optional<long> offset_;
+  std::optional<Census> census_;
   std::array<std::optional<Instant>, searches> last_rounds_;
 };
 

@@ -11,31 +11,54 @@ ProcessTable::Entry* ProcessTable::find(Pid pid) {
   return entry != entries_.end() && entry->pid == pid ? &*entry : nullptr;
 }
 
-// Listing is dear. A list serves if another search has just made it, or while no process has
-// started or ended.
-bool ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
-  const auto is_younger_than = [&](Seconds age) {
-    return listed_at_ && std::chrono::abs(now - *listed_at_) < age;
-  };
-  if (is_younger_than(Seconds{0.25}) && listed_at_ > last_round) return false;
-  std::string census = take_census(procfs_);
-  if (is_younger_than(Seconds{30}) && !census.empty() && census == census_) return false;
+ProcessTable::Entry ProcessTable::entry_for(const ProcessEntry& listed, Instant now) {
+  const Entry* known = find(listed.pid);
+  if (known != nullptr && known->inode == listed.inode) return *known;
+  if (!listed_at_) return {listed.pid, listed.inode};
+  return {listed.pid, listed.inode, now, namer_.is_of_command(listed.pid)};
+}
 
-  const auto listed = list_processes(procfs_);
-  std::vector<Entry> entries;
-  entries.reserve(listed.size());
-  auto known = entries_.begin();
-  for (const auto& [pid, inode] : listed) {
-    while (known != entries_.end() && known->pid < pid) ++known;
-    const bool is_known = known != entries_.end() && known->pid == pid && known->inode == inode;
-    const auto born_at = listed_at_ ? std::optional(now) : std::nullopt;
-    entries.push_back(is_known ? *known
-                               : Entry{pid, inode, born_at, born_at && namer_.is_of_command(pid)});
+// Listing is dear. A list serves if another search has just made it, or while no process has
+// started or ended. Among many processes, mostly only the pids given out since are listed.
+std::size_t ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
+  constexpr std::size_t many = 256;
+  constexpr Seconds time_per_listed{0.01};
+  const Seconds life =
+      std::min(static_cast<double>(entries_.size()) * time_per_listed, Seconds{60});
+  const auto is_younger_than = [&](Seconds age) {
+    return listed_at_ && std::chrono::abs(now - all_listed_at_) < age;
+  };
+  if (listed_at_ > last_round && std::chrono::abs(now - *listed_at_) < Seconds{0.25}) return 0;
+  const auto census = take_census(procfs_);
+  if (census && census == census_ && is_younger_than(std::max(life, Seconds{30}))) return 0;
+
+  std::size_t count = 0;
+  if (census && census_ && census->newest >= census_->newest && offset_ && entries_.size() > many &&
+      is_younger_than(life)) {
+    // A pid is given out a moment before its process can be listed, so the last few are gone over.
+    const auto last = static_cast<std::uint32_t>(census_->newest);
+    for (const ProcessEntry& listed : list_processes_between(
+             procfs_, *offset_, Pid{last - std::min(last, 8U)}, census->newest)) {
+      const Entry entry = entry_for(listed, now);
+      const auto place =
+          std::partition_point(entries_.begin(), entries_.end(),
+                               [&](const Entry& other) { return other.pid < entry.pid; });
+      *(place != entries_.end() && place->pid == entry.pid ? place : entries_.emplace(place)) =
+          entry;
+      ++count;
+    }
+  } else {
+    const ProcessList list = list_processes(procfs_);
+    std::vector<Entry> entries;
+    entries.reserve((count = list.entries.size()) + many);
+    for (const ProcessEntry& listed : list.entries) entries.push_back(entry_for(listed, now));
+    entries_ = std::move(entries);
+    offset_ = list.offset;
+    all_listed_at_ = now;
   }
-  entries_ = std::move(entries);
-  census_ = std::move(census);
+  census_ = census;
   listed_at_ = now;
-  return true;
+  return count;
 }
 
 std::size_t ProcessTable::search(Sought sought, Instant now, const Round& round,
@@ -43,7 +66,7 @@ std::size_t ProcessTable::search(Sought sought, Instant now, const Round& round,
   constexpr Seconds old_age = std::chrono::hours(24);
   const auto which = static_cast<std::size_t>(sought);
   std::unique_lock lock(list_mutex_);
-  const std::size_t listed = relist(now, last_rounds_.at(which)) ? entries_.size() : 0;
+  const std::size_t listed = relist(now, last_rounds_.at(which));
   const bool is_first_round = !std::exchange(last_rounds_.at(which), now);
   std::vector<std::pair<double, Look>> looks;  // with the urgency
   for (const Entry& entry : entries_) {
@@ -53,7 +76,7 @@ std::size_t ProcessTable::search(Sought sought, Instant now, const Round& round,
     const Seconds age = entry.born_at ? now - *entry.born_at : old_age;
     const Seconds lifetime = entry.is_of_command ? Seconds{} : age;
     looks.push_back({(now - entry.looked_at[which]) / (lifetime + Seconds{0.1}),
-                     {entry.pid, is_first_round, age, entry.marks[which]}});
+                     {entry.pid, is_first_round, age, entry.marks[which], entries_.size()}});
   }
   lock.unlock();
   if (!is_first_round && looks.size() > round.most_looks) {

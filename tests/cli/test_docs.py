@@ -16,7 +16,7 @@ class Docs(TestCase):
         self.assertTrue((REPOSITORY / "docs/health.md").read_text().endswith(table), "refresh it from: scripts/run health-rules")
 
     def test_every_flag_is_documented(self):
-        flags = set(re.findall(r"(?m)^ {2,14}(--[\w.-]+)", run("--help").stdout))
+        flags = set(re.findall(r"(?m)^ {2,14}(--[\w.-]+)", run("--help-all").stdout))
         self.assertIn("--sample.interval", flags)
         manual = (REPOSITORY / "docs/configuration.md").read_text()
         self.assertEqual([flag for flag in flags if f"`{flag}`" not in manual], [])

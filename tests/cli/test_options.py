@@ -81,7 +81,13 @@ class Options(TestCase):
 
     def test_version_and_help(self):
         self.assertRegex(run("--version").stdout, r"^gputally \d+\.\d+\.\d+\n$")
-        self.assertIn("--path.sysfs", run("snapshot", "--help").stdout)
+        short, full = run("--help").stdout, run("--help-all").stdout
+        self.assertLessEqual(short.count("\n"), 50)
+        self.assertLessEqual(max(map(len, short.splitlines())), 80)
+        self.assertLess(short.index("doctor"), short.index("--web.listen-address"))
+        self.assertEqual(["--path.sysfs" in text for text in (short, full)], [False, True])
+        self.assertNotIn("{false}", full)
+        self.assertIn("--json=FILE", run("run", "--help").stdout)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class Packages(TestCase):
         self.assert_serves(root / "usr", f"--config.file={root}{settings}")
         self.assertRegex(call("dpkg-deb", "--field", package, "Depends"), "libssl")
         manual = call("groff", "-man", "-Tascii", "-P-cbou", next(root.glob("usr/share/man/man1/gputally.1")))
-        commands = re.findall(r"(?m)^  ([a-z-]+)  ", call(root / "usr/bin/gputally", "--help").lower().split("subcommands:")[1])
+        commands = re.findall(r"(?m)^  ([a-z-]+)  ", call(root / "usr/bin/gputally", "--help").lower().split("commands:")[1].split("\n\n")[0])
         self.assertIn("doctor", commands)
         self.assertEqual([command for command in commands if command not in manual], [])
 

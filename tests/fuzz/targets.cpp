@@ -22,6 +22,8 @@
 #include "host/pci_names.h"
 #include "host/text.h"
 #include "http/negotiation.h"
+#include "outputs/top/pager.h"
+#include "outputs/top/table.h"
 #include "workloads/cgroup.h"
 #include "workloads/program_name.h"
 
@@ -91,10 +93,10 @@ void fuzz_perfdata(std::string_view bytes) {
   const Group group({.process = std::string(perfdata::main_of(*counters))});
   const perfdata::Output output(out, group);
   perfdata::report_jvm(*counters, output);
-  std::size_t seen = 0;
-  perfdata::report_application(*counters, {.strings = {"app.text"}}, seen, output);
-  perfdata::GlTotals totals(4, 16);
-  totals.add(*counters, "file", group, {});
+  perfdata::Allowance allowance{1000};
+  perfdata::report_application(*counters, {.strings = {"app.text"}}, allowance, output);
+  perfdata::GlTotals totals(4, 16, 16);
+  totals.add(*counters, "file", group, allowance, {});
   totals.report(out);
   check_metered(out);
 }
@@ -167,6 +169,17 @@ void fuzz_names(std::string_view text) {
   require(name.size() <= 128);
 }
 
+// The text is both what is typed and what is shown.
+void fuzz_terminal(std::string_view text) {
+  Pager pager({});
+  pager.press(text);
+  constexpr std::array columns{Column{"A", Column::Kind::name}, Column{"B", Column::Kind::number}};
+  const Row row{{std::string(text)}, {pager.selection().filter}};
+  const auto lines = lay_out(columns, {row}, text.size() % 90, false);
+  for (const std::string& line : lines) require(line == printable(line));
+  pager.frame(lines, {text.size() % 90, text.size() % 7}, true);
+}
+
 void fuzz_headers(std::string_view text) {
   choose_format(text);
   accepts_gzip(text);
@@ -192,6 +205,7 @@ const std::map<std::string, void (*)(std::string_view)>& fuzz_targets() {
       {"pod_resources", fuzz_pod_resources},
       {"stream_data", fuzz_profile<xcode::read_stream_data>},
       {"sysfs_tables", fuzz_sysfs_tables},
+      {"terminal", fuzz_terminal},
       {"xcode_export", fuzz_xcode_export}};
   return targets;
 }

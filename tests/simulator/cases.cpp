@@ -96,9 +96,12 @@ Scenes on_each(std::initializer_list<std::variant<Amd, Intel, Nvidia>> gpus,
 }
 
 Scenes on_each_nvml(const Programs& programs) {
-  return on_each({Nvidia{ProcessMean::since_cursor}, Nvidia{ProcessMean::of_own_samples},
-                  Nvidia{ProcessMean::latest_sample}},
-                 programs);
+  return on_each(
+      {
+          Nvidia{},
+          Nvidia{ProcessMean::since_cursor},
+      },
+      programs);
 }
 
 void add_sampling(std::vector<Case>& cases) {
@@ -190,6 +193,36 @@ void add_short_processes(std::vector<Case>& cases) {
                          loads.late_openers("job", 9, 30));
                    },
                    {of_jobs(busy_time, 0.95, 1.03), of_jobs(energy, 0.95, 1.05)}});
+  cases.push_back(
+      {"Lone processes that start, work for 1 s and end, beside an idle one, under NVML",
+       [](Loads& loads) {
+         Programs programs = loads.late_openers("job", 0.3, 1);
+         for (Program& one : programs) one.opens_at -= 0.2;
+         programs.push_back(Loads::idle("idle"));
+         return on_each({Nvidia{}}, programs);
+       },
+       {of_jobs(busy_time, 0.97, 1.03)}});
+  cases.push_back({"Processes that work for 1 s, rest for 14 s, work for 1 s and end, under NVML",
+                   [](Loads& loads) {
+                     Programs programs = loads.late_openers("job", 0.3, 16);
+                     for (Program& one : programs)
+                       one.work = {{one.opens_at + 0.05, one.opens_at + 1},
+                                   {one.life.to - 1, one.life.to - 0.05}};
+                     programs.push_back(Loads::idle("idle"));
+                     return on_each({Nvidia{}}, programs);
+                   },
+                   {of_jobs(busy_time, 0.95, 1.03)}});
+  cases.push_back(
+      {"Jobs of 20 s follow each other within a second, from two pods in turn, under NVML",
+       [](Loads& loads) {
+         Programs programs{Loads::one_job("job0", loaded.from, 0.3, 20)};
+         while (programs.size() < 27)
+           programs.push_back(Loads::one_job(fmt::format("job{}", programs.size() % 2),
+                                             programs.back().life.to, loads.between(0.2, 1),
+                                             programs.size() % 2 == 0 ? 20 : 19));
+         return on_each({Nvidia{}}, programs);
+       },
+       {of_jobs(busy_time, 0.97, 1.03)}});
   cases.push_back({"A program opens it after 7 s and works for 3 s, beside another pod's bursts",
                    [](Loads& loads) {
                      Programs programs = loads.late_openers("job", 7, 3);
@@ -337,6 +370,64 @@ void add_holders(std::vector<Case>& cases) {
                    [=](Loads& loads) { return shared(loads, 100, {Nvidia{}}); }, within(0.03)});
 }
 
+// Each starts 0.2 s before it works, as a program does that must load and open the GPU.
+Scenes commands(Programs programs, const Programs& others,
+                std::initializer_list<std::variant<Amd, Intel, Nvidia>> gpus) {
+  const Span span{programs.front().life.from, programs.back().life.to};
+  for (Program& one : programs) one.is_of_command = true;
+  programs.insert(programs.end(), others.begin(), others.end());
+  Scenes scenes = on_each(gpus, programs);
+  for (Scene& scene : scenes) scene.command = span;
+  return scenes;
+}
+
+void add_commands(std::vector<Case>& cases) {
+  const auto job = [](double start, double busy) {
+    Program program = Loads::one_job("job", start, 0.2, busy);
+    program.opens_at -= 0.1;
+    return program;
+  };
+  const auto within = [](double margin) {
+    return std::vector{of_jobs(busy_time, 1 - margin, 1 + margin),
+                       of_jobs(energy, 1 - margin, 1 + margin)};
+  };
+  const auto anywhere = [](const Programs& programs, const Programs& others) {
+    return commands(programs, others,
+                    {Amd{}, Amd{Sleep::suspends}, Intel{}, Intel{.has_pmu = false},
+                     Intel{.is_xe = true}, Nvidia{}, Nvidia{ProcessMean::since_cursor}});
+  };
+  for (const auto& [busy, margin] : {std::pair{10.0, 0.02}, {1.0, 0.1}}) {
+    cases.push_back(
+        {fmt::format("`run`: a job of {} s beside an idle process, on each kind of GPU", busy),
+         [=, busy = busy](Loads& loads) {
+           return anywhere({job(loads.between(15, 16), busy)}, {Loads::idle("idle")});
+         },
+         within(margin)});
+  }
+  cases.push_back({"`run`: ten children of 1 s in turn",
+                   [=](Loads& loads) {
+                     Programs children{job(loads.between(15, 16), 1)};
+                     while (children.size() < 10)
+                       children.push_back(job(children.back().life.to + loads.between(0, 0.3), 1));
+                     return anywhere(children, {});
+                   },
+                   within(0.06)});
+  cases.push_back(
+      {"`run`: a job of 10 s, with a neighbour at work for 3 s of it, on amdgpu and i915",
+       [=](Loads& loads) {
+         return commands({job(loads.between(15, 16), 10)},
+                         {Loads::one_job("other", 5, loads.between(13, 15), 3)}, {Amd{}, Intel{}});
+       },
+       within(0.02)});
+  cases.push_back({"`run`: the same under NVML",
+                   [=](Loads& loads) {
+                     return commands({job(loads.between(15, 16), 10)},
+                                     {Loads::one_job("other", 5, loads.between(13, 15), 3)},
+                                     {Nvidia{}});
+                   },
+                   within(0.1)});
+}
+
 void add_mixes(std::vector<Case>& cases) {
   const auto add = [&](const std::string& where, const std::function<Scenes(const Programs&)>& on,
                        double least_of_gpu, double most_wrong) {
@@ -366,8 +457,8 @@ void add_mixes(std::vector<Case>& cases) {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto add :
-       {add_sampling, add_short_processes, add_uncounted, add_groups, add_holders, add_mixes})
+  for (const auto add : {add_sampling, add_short_processes, add_uncounted, add_groups, add_holders,
+                         add_mixes, add_commands})
     add(cases);
   return cases;
 }

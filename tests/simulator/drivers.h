@@ -27,15 +27,16 @@ struct Intel {
   Sleep sleep = Sleep::never;
 };
 
-// What a process's utilization may be. NVIDIA does not say.
+// What a process's utilization is the mean of.
 enum class ProcessMean {
-  since_cursor,    // over all of the ring's samples since the cursor
-  of_own_samples,  // over those that name it
-  latest_sample,
+  // As on an H100 with driver 580: the samples since the cursor that name anyone. They name a slot,
+  // so an ended process is left out at once, and the next to take its slot gets its samples.
+  of_slots,
+  since_cursor,  // as reported of older drivers: all samples since the cursor
 };
 
 struct Nvidia {
-  ProcessMean mean = ProcessMean::since_cursor;
+  ProcessMean mean = ProcessMean::of_slots;
   bool has_host_pids = false;  // in samples, as before driver 570
 };
 

@@ -45,9 +45,10 @@ void Host::start(std::size_t program) {
   const Program& one = truth.programs[program];
   if (one.is_hidden) return;
   make_live_file(folder_of(program) / "stat", [this, program, &one] {
-    return fmt::format("{} ({}{}) S 1 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 {:.0f} 0 0\n",
+    return fmt::format("{} ({}{}) S {} 0 0 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 {:.0f} 0 0\n",
                        pid_of(program), one.pod,
-                       one.renames_itself ? fmt::format(" {:.0f}", now) : "", 100 * one.life.from);
+                       one.renames_itself ? fmt::format(" {:.0f}", now) : "",
+                       one.is_of_command ? keeper_pid : 1, 100 * one.life.from);
   });
   const auto uid =
       fmt::format("00000000-0000-4000-8000-{:012x}", std::hash<std::string>{}(one.pod) >> 16U);

@@ -35,6 +35,7 @@ class Host {
   Host& operator=(const Host&) = delete;
   ~Host();
 
+  static constexpr unsigned keeper_pid = 40;  // the parent of a wrapped command
   static unsigned pid_of(std::size_t program) { return 1000 + static_cast<unsigned>(program); }
   static Path folder_of(std::size_t program) { return "proc/" + std::to_string(pid_of(program)); }
 

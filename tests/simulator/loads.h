@@ -23,7 +23,8 @@ struct Program {
   std::size_t card = 0;
   bool uses_rocm = false;
   bool renames_itself = false;
-  bool is_hidden = false;  // in another PID namespace
+  bool is_of_command = false;  // under "gputally run"
+  bool is_hidden = false;      // in another PID namespace
 };
 
 using Programs = std::vector<Program>;

@@ -1,4 +1,4 @@
-// NVIDIA's driver keeps a ring of 72 samples, six a second. Each names one process.
+// NVIDIA's driver keeps a ring of 72 samples, five a second. Each names one process.
 
 #include <cmath>
 #include <optional>
@@ -16,7 +16,12 @@ class NvidiaDriver : public Driver, NvidiaState {
     *static_cast<const NvidiaState**>(library_.find("simulated_state")) = this;
   }
 
-  void open(std::size_t program) override { lately_open_.insert(program); }
+  void open(std::size_t program) override {
+    lately_open_.insert(program);
+    std::size_t slot = 0;
+    while (owner_of(slot)) ++slot;
+    slots_[program] = slot;
+  }
 
   // The process that a sample names is the one that ran at some moment of it.
   void pass(Span span) override {
@@ -30,6 +35,11 @@ class NvidiaDriver : public Driver, NvidiaState {
       lot -= host_.truth.of_program[program].share_in(period);
       if (lot < 0 && !entry.program) entry.program = program;
     }
+    if (entry.program) last_to_work_ = entry.program;
+    // An idle GPU still names the last that worked, for as long as that has it open.
+    if (model_.mean == ProcessMean::of_slots && last_to_work_ &&
+        host_.holding.contains(*last_to_work_))
+      entry.program = last_to_work_;
     lately_open_ = host_.holding;
     ring_.push_back(entry);
     if (ring_.size() > 72) ring_.pop_front();
@@ -37,7 +47,7 @@ class NvidiaDriver : public Driver, NvidiaState {
   }
 
  private:
-  static constexpr double sample_period = 1.0 / 6;
+  static constexpr double sample_period = 0.2;
   static constexpr std::uint64_t program_bytes = 1ULL << 29U;
 
   struct Entry {
@@ -45,6 +55,13 @@ class NvidiaDriver : public Driver, NvidiaState {
     unsigned percent = 0;
     std::optional<std::size_t> program;
   };
+
+  std::optional<std::size_t> owner_of(std::size_t slot) const {
+    for (const std::size_t program : host_.holding) {
+      if (slots_.contains(program) && slots_.at(program) == slot) return program;
+    }
+    return std::nullopt;
+  }
 
   const char* driver_version() const override {
     return model_.has_host_pids ? "550.54.15" : "590.48.01";
@@ -62,21 +79,20 @@ class NvidiaDriver : public Driver, NvidiaState {
     std::map<std::size_t, std::vector<Entry>> named;
     std::size_t all = 0;
     for (const Entry& entry : ring_) {
-      if (entry.microseconds <= cursor ||
-          (model_.mean == ProcessMean::latest_sample && &entry != &ring_.back()))
-        continue;
-      ++all;
-      if (entry.program) named[*entry.program].push_back(entry);
+      if (entry.microseconds <= cursor) continue;
+      const bool has_slots = model_.mean == ProcessMean::of_slots;
+      const auto program =
+          has_slots && entry.program ? owner_of(slots_.at(*entry.program)) : entry.program;
+      if (program || !has_slots) ++all;
+      if (program) named[*program].push_back(entry);
     }
     std::vector<nvml::ProcessSample> means;
     for (const auto& [program, entries] : named) {
       double sum = 0;
       for (const Entry& entry : entries) sum += entry.percent;
-      const auto count =
-          static_cast<double>(model_.mean == ProcessMean::of_own_samples ? entries.size() : all);
       means.push_back({Host::pid_of(program) + (model_.has_host_pids ? 700'000 : 0),
                        entries.back().microseconds,
-                       static_cast<unsigned>(std::lround(sum / count))});
+                       static_cast<unsigned>(std::lround(sum / static_cast<double>(all)))});
     }
     return means;
   }
@@ -100,11 +116,19 @@ class NvidiaDriver : public Driver, NvidiaState {
         (1 + idle_watts * time + (busy_watts - idle_watts) * host_.truth.of_card[0].at(time)));
   }
 
+  // A mean over the last second.
+  unsigned milliwatts() const override {
+    const double share = host_.truth.of_card[0].share_in({host_.now - 1, host_.now});
+    return static_cast<unsigned>(1e3 * (idle_watts + (busy_watts - idle_watts) * share));
+  }
+
   Nvidia model_;
   const Host& host_;
   SharedLibrary library_{SIMULATED_NVML};
   std::deque<Entry> ring_;
   std::set<std::size_t> lately_open_;
+  std::map<std::size_t, std::size_t> slots_;  // by program
+  std::optional<std::size_t> last_to_work_;
   double next_sample_at_ = sample_period;
   std::mt19937 random_;  // NOLINT(cert-msc32-c, cert-msc51-cpp): runs must repeat
 };

@@ -47,6 +47,9 @@ Status nvmlDeviceGetPciInfo_v3(Handle /*device*/, PciInfo* pci) { return give(pc
 Status nvmlDeviceGetEnforcedPowerLimit(Handle /*device*/, unsigned* milliwatts) {
   return give(milliwatts, 300'000);
 }
+Status nvmlDeviceGetPowerUsage(Handle /*device*/, unsigned* milliwatts) {
+  return give(milliwatts, simulated_state->milliwatts());
+}
 Status nvmlDeviceGetTotalEnergyConsumption(Handle /*device*/, std::uint64_t* millijoules) {
   return give(millijoules, simulated_state->millijoules());
 }

@@ -18,6 +18,7 @@ class NvidiaState {
   virtual std::vector<nvml::ProcessInfo> processes() const = 0;
   virtual std::uint64_t used_bytes() const = 0;
   virtual std::uint64_t millijoules() const = 0;
+  virtual unsigned milliwatts() const = 0;
 };
 
 }  // namespace gputally::simulator

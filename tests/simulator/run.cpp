@@ -4,6 +4,8 @@
 
 #include "collectors/drm/drm.h"
 #include "collectors/nvml/nvml.h"
+#include "host/wrapped_command.h"
+#include "outputs/run/measurement.h"
 #include "tests/fakes/scripted_source.h"
 #include "tests/support/virtual_runtime.h"
 
@@ -138,9 +140,58 @@ void check_the_books(Outcome& outcome) {
     outcome.violations.insert("energy does not add up");
 }
 
+// The command's programs are timed to begin when it is started.
+struct VirtualBench {
+  View scrape() { return runtime.view(); }
+  View close_books() { return runtime.view(read_deadline, true); }
+  void pause(Seconds time) { runtime.run_for(time.count()); }
+  void start() {}
+  bool has_ended_within(Seconds time) {
+    pause(std::min<Seconds>(time, ends_at - runtime.now()));
+    return runtime.now() >= after(ends_at, Seconds{-1e-6});
+  }
+
+  test::VirtualRuntime& runtime;
+  Instant ends_at;
+};
+
+Outcome run_command(const Scene& scene, Span command, unsigned seed) {
+  const Truth truth(scene.programs, 1);
+  Host host(truth, scene.is_container);
+  const auto driver =
+      std::visit([&](const auto& model) { return make_driver(model, host); }, scene.gpu);
+  test::VirtualRuntime runtime(policy_for_run({}));
+  runtime.wait(1000.37 * seed);
+  const Instant zero = runtime.now();
+  runtime.wait(command.from - run_lead_in.count());
+  runtime.before_job = [&] { host.advance(Seconds(runtime.now() - zero).count(), *driver); };
+  runtime.processes = std::make_shared<ProcessTable>(
+      host.tree.roots(), WorkloadSettings{.is_of_command = [](const Path& procfs, Pid pid) {
+        return descends_from(procfs, pid, Pid{Host::keeper_pid});
+      }});
+  runtime.add(source_for(scene, {host.tree.roots(), {{}, {}}, {}, runtime.processes}));
+
+  VirtualBench bench{runtime, after(zero, Seconds{command.to})};
+  const GpuUse use = measure_run(bench).at(0);
+  Outcome outcome;
+  auto& [exported, real] = outcome.pods["job"];
+  exported = {use.busy_seconds.value_or(-1), use.joules.value_or(-1)};
+  bool has_neighbour = false;
+  for (std::size_t program = 0; program < truth.programs.size(); ++program) {
+    const double seconds =
+        truth.of_program[program].share_in(command) * (command.to - command.from);
+    if (truth.programs[program].is_of_command) real.seconds += seconds;
+    has_neighbour = has_neighbour || (!truth.programs[program].is_of_command && seconds > 0);
+  }
+  real.joules = busy_watts * real.seconds;
+  if (use.was_shared != has_neighbour) outcome.violations.insert("it is wrong about others' use");
+  return outcome;
+}
+
 }  // namespace
 
 Outcome run(const Scene& scene, unsigned seed) {
+  if (scene.command) return run_command(scene, *scene.command, seed);
   const auto* amd = std::get_if<Amd>(&scene.gpu);
   const Truth truth(scene.programs, amd != nullptr && amd->is_mi250 ? 2 : 1);
   Host host(truth, scene.is_container);

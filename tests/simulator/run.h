@@ -2,6 +2,7 @@
 // settings and a scrape every 15 s.
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "tests/simulator/drivers.h"
@@ -13,6 +14,7 @@ struct Scene {
   Programs programs;
   bool is_container = false;                          // the exporter has a PID namespace of its own
   std::vector<std::pair<std::string, Span>> holders;  // pods, and when they hold the GPU
+  std::optional<Span> command;                        // for "gputally run" in place of the exporter
 };
 
 struct Tally {

@@ -65,9 +65,9 @@ void VirtualRuntime::run_for(double seconds) {
   }
 }
 
-View VirtualRuntime::view(Seconds patience) {
+View VirtualRuntime::view(Seconds patience, bool closes_books) {
   now_ += std::chrono::nanoseconds(1);  // no two readings share an instant
-  const Scrape scrape{now_};
+  const Scrape scrape{.asked_at = now_, .closes_books = closes_books};
   const Instant deadline = after(now_, patience);
   engine_.ask(scrape);
   while (now_ < deadline) {

@@ -35,7 +35,7 @@ class VirtualRuntime {
   void tick(int times = 1);
   // Follows the plan for this long.
   void run_for(double seconds);
-  View view(Seconds patience = read_deadline);
+  View view(Seconds patience = read_deadline, bool closes_books = false);
   Page scrape(bool name_gpus = false) { return Page(view(), name_gpus); }
 
   Instant now() const { return now_; }

@@ -1,6 +1,10 @@
 #include "workloads/process_table.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include <csignal>
+#include <set>
 
 #include "tests/fakes/processes.h"
 #include "tests/support/check.h"
@@ -102,6 +106,41 @@ TEST_CASE_METHOD(MadeUpProc,
   seen.clear();
   for (const double seconds : {10, 11, 12, 13}) round(seconds, {at(9), 1});
   CHECK(seen == "7 52 50 ");
+}
+
+TEST_CASE("among many real processes, new ones are found without listing them all") {
+  if (!take_census("/proc")) {
+    std::puts("SKIPPED: this kernel does not tell its newest pid");
+    return;
+  }
+  struct Sleepers {
+    void add(int count) {
+      for (int i = 0; i < count; ++i) {
+        const pid_t pid = ::fork();
+        if (pid == 0) ::_exit(static_cast<int>(::sleep(60)));
+        if (pid > 0) pids.push_back(pid);
+      }
+    }
+    ~Sleepers() {
+      for (const pid_t pid : pids) ::kill(pid, SIGKILL), ::waitpid(pid, nullptr, 0);
+    }
+    std::vector<pid_t> pids;
+  } sleepers;
+  ProcessTable table({}, {});
+  std::set<Pid> seen;
+  const auto round = [&](double seconds) {
+    return table.search(Sought::gpu_files, at(seconds), {},
+                        [&](ProcessTable::Look& due) { seen.insert(due.pid); });
+  };
+  sleepers.add(400);
+  std::size_t fewest = round(0);
+  CHECK(fewest > 400);
+  for (const double seconds : {0.5, 1.0, 1.5}) {  // pids may wrap in one of them
+    sleepers.add(20);
+    fewest = std::min(fewest, round(seconds));
+    for (const pid_t pid : sleepers.pids) CHECK(seen.contains(static_cast<Pid>(pid)));
+  }
+  CHECK(fewest < 300);
 }
 
 TEST_CASE_METHOD(MadeUpProc, "a process keeps its first name until it runs another program") {

@@ -14,15 +14,16 @@ inline Policy policy_for_run(Policy policy) {
   return policy;
 }
 
+// For the first readings to become baselines.
+inline constexpr Seconds run_lead_in{0.3};
+
 // `bench` has scrape(), close_books(), pause(time), start(), and has_ended_within(time).
 template <class Bench>
 std::vector<GpuUse> measure_run(Bench& bench) {
-  // Time for the first readings to become baselines, and for the driver to tell of the last work.
-  constexpr Seconds lead_in{0.3};
-  constexpr Seconds lead_out{0.4};
+  constexpr Seconds lead_out{0.7};      // for the driver to tell of the last work
   constexpr Seconds view_interval{20};  // peaks last for a minute
 
-  bench.pause(lead_in);
+  bench.pause(run_lead_in);
   RunTally tally(bench.close_books());
   bench.start();
   while (!bench.has_ended_within(view_interval)) tally.add(bench.scrape());

@@ -119,7 +119,8 @@ void RunTally::conclude(Ledger& ledger, bool was_seen_anywhere) {
   if (!use.busy_seconds) use.doubts.insert("its driver gives no time for each process");
   if (use.busy_seconds) use.was_shared = use.outside_seconds() > 0;
   if (use.gpu_busy_seconds) use.gpu_busy_seconds = std::max(use.gpu_busy_seconds, use.busy_seconds);
-  if (use.gpu_joules) use.gpu_joules = std::max(use.gpu_joules, use.joules);
+  // The estimate goes on past the end, where a card may still draw more than when idle.
+  if (use.gpu_joules && use.joules) use.joules = std::min(use.joules, use.gpu_joules);
 }
 
 std::vector<GpuUse> RunTally::close(const View& view) {
