@@ -184,6 +184,8 @@ add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE fuzz_targets)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
+add_executable(library_costs EXCLUDE_FROM_ALL bench/library_costs.cpp)
+target_link_libraries(library_costs PRIVATE gputally_options gputally::perfdata gputally::session)
 add_executable(stock_exposer EXCLUDE_FROM_ALL bench/stock_exposer.cpp)
 target_link_libraries(stock_exposer PRIVATE gputally_options prometheus-cpp::pull)
 

@@ -71,8 +71,8 @@ class BackgroundProbe : public Probe {
   std::weak_ptr<Session> session_;  // to which the handle belongs
   Handle device_ = nullptr;
   SlowFacts health_{Seconds{10}};
-  SlowFacts states_{Seconds{30}};
-  SlowFacts link_health_{Seconds{120}};
+  SlowFacts states_{Seconds{60}};
+  SlowFacts link_health_{Seconds{180}};
   std::vector<NvLink> links_;
   Board board_;
 };

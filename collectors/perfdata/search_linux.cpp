@@ -8,7 +8,8 @@ namespace gputally::perfdata {
 namespace {
 
 constexpr Seconds look_period{20};
-constexpr Seconds time_per_look{0.05};
+constexpr Seconds time_per_look{0.1};
+constexpr Seconds longest_period{600};
 constexpr Seconds without_memory_period{3600};  // a kernel thread, or one that has ended
 constexpr std::size_t max_maps_mib = 64;
 
@@ -63,7 +64,9 @@ class PublisherSearch : public Probe {
     const auto before = details_.extract(due.pid);
     // Among many, an old process that has never published is looked at more rarely.
     const Seconds patience =
-        before ? look_period : std::min(due.age, static_cast<double>(due.among) * time_per_look);
+        before
+            ? look_period
+            : std::min({due.age, static_cast<double>(due.among) * time_per_look, longest_period});
     if (!is_young)
       due.next_in = pages == 0U ? without_memory_period : std::max(look_period, patience);
     if (pages == 0U || (is_unchanged && !before)) return;

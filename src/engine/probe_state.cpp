@@ -55,7 +55,13 @@ ReadCall ProbeState::issue(Depth depth, Instant now) {
   const bool is_tick = instance_ ? pace_.is_near_tick(now) : pace_.has_tick_come(now);
   if (id_.lane == Lane::background)
     depth = is_tick || full_wanted_since_ ? Depth::full : Depth::tick;
-  if (depth == Depth::tick && !is_tick) depth = Depth::glance;
+  // While nothing stirs, busy time and power are all that most ticks need.
+  const bool is_quiet = is_gpu() && has_brief_gauges_ && shared_.policy.is_adaptive &&
+                        account_->vigil().attention(now) == Attention::quiet;
+  const bool may_glance =
+      !is_tick || (is_quiet && now - sampled_at_ < 4 * shared_.policy.tick_interval);
+  if (depth == Depth::tick && may_glance) depth = Depth::glance;
+  if (depth != Depth::glance) sampled_at_ = now;
   if (depth == Depth::full) full_wanted_since_.reset();
   call_ = {.depth = depth, .is_tick = is_tick};
   pace_.calm_down();
@@ -124,6 +130,7 @@ void ProbeState::take(ProbeRead read, const PendingCall& call) {
   if (std::exchange(loss_, std::nullopt)) loss_log_.update({}, plan_);
   is_settled_ = read.reading.is_settled && (is_settled_ || is_full);
   if (is_full) sees_clients_ = read.reading.clients.has_value();
+  has_brief_gauges_ = read.reading.has_brief_gauges && !read.autosuspend_delay;
   if (is_complete) absences_ = std::move(read.reading.absences);
   Statement statement = meter_.measure(std::move(read.reading), read.state, read.finished,
                                        {waited() + slack_, shared_.scrape_interval,

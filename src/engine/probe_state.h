@@ -116,6 +116,7 @@ class ProbeState {
   std::optional<Seconds> cost_;
   Seconds glance_cost_{};
   Instant read_at_;
+  Instant sampled_at_;  // by more than a glance
   Seconds served_at_last_reading_;
 
   std::optional<std::uint64_t> instance_;
@@ -125,6 +126,7 @@ class ProbeState {
   std::optional<Missing> loss_;
   std::vector<Missing> absences_;  // of the last complete reading
   bool sees_clients_ = false;
+  bool has_brief_gauges_ = false;  // and it never suspends
   FaultLog loss_log_;
   FaultLog absence_log_;
 };

@@ -50,8 +50,8 @@ class ProcessTable {
   // had to list. Linux only.
   std::size_t search(Sought sought, Instant now, const Round& round,
                      const std::function<void(Look&)>& look);
-  // As of the latest round of any search. Among thousands, one that has ended may stay for a
-  // minute.
+  // As of the latest round of any search. Among thousands, one that has ended may stay for two
+  // minutes.
   bool lists(Pid pid);
 
  private:

@@ -22,9 +22,9 @@ ProcessTable::Entry ProcessTable::entry_for(const ProcessEntry& listed, Instant 
 // started or ended. Among many processes, mostly only the pids given out since are listed.
 std::size_t ProcessTable::relist(Instant now, std::optional<Instant> last_round) {
   constexpr std::size_t many = 256;
-  constexpr Seconds time_per_listed{0.01};
+  constexpr Seconds time_per_listed{0.03};
   const Seconds life =
-      std::min(static_cast<double>(entries_.size()) * time_per_listed, Seconds{60});
+      std::min(static_cast<double>(entries_.size()) * time_per_listed, Seconds{120});
   const auto is_younger_than = [&](Seconds age) {
     return listed_at_ && std::chrono::abs(now - all_listed_at_) < age;
   };

@@ -63,7 +63,9 @@ def with_eight_h100s(folder):
     machine = NvidiaMachine(folder, 8, H100 | {"Compute": "1 100 0 2 100 0", "ProcessUtilization": "1 30 0 0 2 10 0 0"})
     for pid in (1, 2):
         add_process(folder / "proc", pid, "python", add_pod(folder / "log", pid, "team", f"pod-{pid}"))
-    return once_it_shows(machine.exporter(interval="1s"), b"\ngpu_sm_active_seconds_total", 8)
+    exporter = machine.exporter(interval="1s")
+    exporter.machine = machine
+    return once_it_shows(exporter, b"\ngpu_sm_active_seconds_total", 8)
 
 
 @contextlib.contextmanager

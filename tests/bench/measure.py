@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import http.client
 import os
 import resource
 import subprocess
@@ -51,6 +52,25 @@ def scrape_costs_ms(programs, scrapes):
             assert request(program.port, headers=PROMETHEUS_HEADERS).status == 200
             time.sleep(PAUSE_SECONDS / len(programs))
     return [(cpu_seconds(program) - start) / scrapes * 1e3 for program, start in zip(programs, before)]
+
+
+def kept_scrape_costs_ms(targets, scrapes):
+    """The same on one connection each, as Prometheus scrapes. A target is a program, its TLS context and more headers."""
+    connections = [http.client.HTTPSConnection("127.0.0.1", program.port, context=tls) if tls else http.client.HTTPConnection("127.0.0.1", program.port)
+                   for program, tls, _ in targets]
+    for turn in range(-2, scrapes):
+        if turn == 0:
+            before = [cpu_seconds(program) for program, *_ in targets]
+        for connection, (_, _, headers) in zip(connections, targets):
+            connection.request("GET", "/metrics", headers=PROMETHEUS_HEADERS | {"X-Prometheus-Scrape-Timeout-Seconds": "10"} | headers)
+            response = connection.getresponse()
+            assert response.read() and response.status == 200
+            time.sleep(1.05 / len(targets))  # a turn is longer than the web configuration stands unread
+    return [(cpu_seconds(program) - start) / scrapes * 1e3 for (program, *_), start in zip(targets, before)]
+
+
+def threads(program):
+    return sum(int(status(pid, "Threads") or 0) for pid in with_helpers(program))
 
 
 def idle_percents(programs, seconds):

@@ -7,9 +7,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from bench.interfaces import INTERFACES
 from bench.machines import NodeExporter, StockExposer, make_cards, under_churn, with_clients, with_eight_h100s, with_publishers
-from bench.measure import (child_cpu_ms, idle_percents, idle_processes, ms_to_first_answer, ms_to_stop, rss_mib, scrape_costs_ms,
-                           series)
+from bench.measure import (child_cpu_ms, idle_percents, idle_processes, kept_scrape_costs_ms, ms_to_first_answer, ms_to_stop, rss_mib, scrape_costs_ms,
+                           series, threads)
+from fakes.certificates import client, issue, login, users
 from fakes.gl_program import GlProgram, fake_driver, mesa_iris
 from fakes.jvm import Jvm, jstat
 from fakes.sysfs import Card
@@ -37,6 +39,19 @@ def beside_node_exporter(folder, options):
                                         "RSS, MiB": [rss_mib(program) for program in both]}.items():
             row(measure, mine, theirs, mine / theirs)
         row("CPU between scrapes, % of a core", *idle_percents(both, options.idle_seconds))
+        row("Threads at rest", *map(threads, both))
+
+
+def tls(folder, options):
+    issue(folder, "ca")
+    issue(folder, "server", "ca")
+    (folder / "web.yml").write_text("tls_server_config: {cert_file: server.crt, key_file: server.key}\n" + users(10, scraper="secret"))
+    flag = make_cards(folder / "sys", 8)
+    with Exporter(flag) as plain, Exporter(flag, f"--web.config.file={folder}/web.yml") as guarded:
+        time.sleep(YOUTH_SECONDS)
+        costs = kept_scrape_costs_ms([(plain, None, {}), (guarded, client(folder), login("scraper", "secret"))], options.scrapes // 3)
+    heading("8 AMD cards", "Plain", "TLS and a password", "Ratio")
+    row("CPU per scrape, ms", *costs, costs[1] / costs[0])
 
 
 def beside_stock_exposer(folder, options):
@@ -74,21 +89,26 @@ def nvidia(folder, options):
         row("CPU per scrape, ms", *scrape_costs_ms([exporter], options.scrapes))
         row("CPU between scrapes, % of a core", *idle_percents([exporter], options.idle_seconds))
         row("RSS, MiB", rss_mib(exporter))
+        row("Threads at rest", threads(exporter))
+        exporter.machine.set({"system.Trace": 1})
+        time.sleep(60)
+        calls = exporter.machine.calls()
+        row("NVML calls a second between scrapes", sum(not call.startswith(("Field.", "Gpm.")) for call in calls) / 60)
+        row("The same, counting each field of a call", sum(call != "FieldValues" for call in calls) / 60)
 
 
 def process_tracking(folder, options):
     flags = {}
     for percent in (0, 50):
-        Card(folder / str(percent), 0, {"gpu_busy_percent": percent})
+        for number in range(8):
+            Card(folder / str(percent), number).set({"gpu_busy_percent": percent * (number == 0)})
         flags[percent] = f"--path.sysfs={folder}/{percent}"
-    heading("Real processes of 20 descriptors each", "Quiet GPU, % of a core", "Busy for a hidden process", "RSS, MiB")
-    for count in (1000, 10000):
-        with (idle_processes(count), Exporter(flags[0]) as quiet, Exporter(flags[50]) as busy,
-              Exporter(flags[0], "--no-workloads.enabled", "--no-collector.perfdata") as off):
-            time.sleep(70)  # until then the search is thorough on any GPU
-            with Program(["sh", "-c", "for second in $(seq 60); do sleep 1; done"]):  # a machine where none starts would be cheaper
-                *tracking, baseline = idle_percents([quiet, busy, off], 50)  # one whole round of the search
-            row(f"{count:,}", *(each - baseline for each in tracking), rss_mib(quiet))
+    heading("Real processes of 20 descriptors each", "8 idle cards, % of a core", "One is busy for a hidden process", "RSS, MiB")
+    for count in (2000, 10000):
+        with idle_processes(count), Exporter(flags[0]) as quiet, Exporter(flags[50]) as busy:
+            time.sleep(30)
+            with Program(["sh", "-c", "for second in $(seq 70); do sleep 1; done"]):  # a machine where none starts would be cheaper
+                row(f"{count:,}", *idle_percents([quiet, busy], 60), rss_mib(quiet))
 
 
 def churn(folder, options):
@@ -120,6 +140,13 @@ def applications(folder, options):
             row(name, plain.microseconds, preloaded.microseconds, preloaded.microseconds - plain.microseconds)
 
 
+def interfaces(folder, options):
+    heading("CPU, ms", "Input", "Small", "Ten times as large", "Ratio")
+    for name, (cost, unit, size) in INTERFACES.items():
+        small, large = (cost(Path(tempfile.mkdtemp(dir=folder)), count) for count in (size, 10 * size))
+        row(f"{name} | {size:,} {unit}", small, large, large / small)
+
+
 def start_and_stop(folder, options):
     flag, port = make_cards(folder, 7), free_port()
     last = Card(folder, 7)
@@ -141,16 +168,16 @@ def start_and_stop(folder, options):
 
 
 def fleet(folder, options):
-    """A real Prometheus scrapes one exporter under 1,250 names, for ten minutes."""
+    """A real Prometheus scrapes one exporter under many names, for six minutes."""
     with with_eight_h100s(folder) as exporter:
-        hosts = [{"targets": [f"127.0.0.1:{exporter.port}"], "labels": {"instance": f"host-{n}"}} for n in range(1250)]
+        hosts = [{"targets": [f"127.0.0.1:{exporter.port}"], "labels": {"instance": f"host-{n}"}} for n in range(options.hosts)]
         with Prometheus(folder, {"gputally": (exporter.port, "15s", {"static_configs": hosts})},
                         rule_files=[str(REPOSITORY / f"config/prometheus/{name}.yml") for name in ("alerts", "fleet")],
                         **{"global": {"evaluation_interval": "1m"}}) as prometheus:
-            time.sleep(360)
-            (cpu,) = idle_percents([prometheus], 240)
+            time.sleep(300)
+            (cpu,) = idle_percents([prometheus], 60)
             own = Page(parse_text(request(prometheus.port).body.decode()))
-            heading("Prometheus, 10,000 H100s", "Value")
+            heading(f"Prometheus, {8 * options.hosts:,} H100s", "Value")
             row("GPUs up", prometheus.value("sum(instance:gpu_up:sum)"))
             row("Series", own.value("prometheus_tsdb_head_series"))
             row("CPU, % of a core", cpu)
@@ -165,12 +192,13 @@ def fleet(folder, options):
 def main():
     for name in ("KUBELET", "BATCH", "KMSG"):  # on, as users have them
         del CLEAN_ENVIRONMENT[f"GPUTALLY_COLLECTOR_{name}"]
-    parts = {part.__name__: part for part in (beside_node_exporter, beside_stock_exposer, growth, nvidia, process_tracking, churn,
-                                              applications, start_and_stop, fleet)}
+    parts = {part.__name__: part for part in (beside_node_exporter, tls, beside_stock_exposer, growth, nvidia, process_tracking, churn,
+                                              applications, interfaces, start_and_stop, fleet)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--scrapes", type=int, default=100)
     parser.add_argument("--idle-seconds", type=float, default=30)
+    parser.add_argument("--hosts", type=int, default=125, help="of eight GPUs each, for the fleet")
     options = parser.parse_args()
     del CLEAN_ENVIRONMENT["GPUTALLY_COLLECTOR_PERFDATA"]  # as users run it
     for name, part in parts.items():

@@ -10,15 +10,11 @@ import time
 import unittest
 
 from bench.machines import make_cards, once_it_shows, with_clients
-from bench.measure import cpu_seconds, rss_mib
+from bench.measure import cpu_seconds, rss_mib, threads
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
 from fakes.procfs import add_pod, add_process
 from fakes.sysfs import Card, write
 from support.harness import BINARY, CLEAN_ENVIRONMENT, Exporter, Program, TestCase, eventually, main, request
-
-
-def threads(program):
-    return len(os.listdir(f"/proc/{program.process.pid}/task"))
 
 
 class Bounds(TestCase):
@@ -60,7 +56,7 @@ class Bounds(TestCase):
             with Program(["prlimit", f"--nofile={limit}", *command]) as program, contextlib.ExitStack() as stack:
                 port = int(program.wait_for_log(r":(\d+)/metrics")[1])
                 self.connect(stack, port, 120)
-                eventually(lambda: request(port).body.count(b"\ngpu_temperature_celsius") == 8 * 3)
+                eventually(lambda: request(port).body.count(b"\ngpu_temperature_celsius") == 8 * 6)
                 self.assertNotIn("Too many open files", program.log())
 
     def test_with_no_descriptor_left_the_listener_waits(self):

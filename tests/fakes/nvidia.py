@@ -84,7 +84,7 @@ class NvidiaMachine:
         return [word for word in log.read_text().split() if word in ("init", "refusal", "shutdown")] if log.exists() else []
 
     def calls(self):
-        """Each call so far, with "system.Trace" set. A field counts as a call."""
+        """Each call so far, with "system.Trace" set. Each field of a call is listed too."""
         return [word[5:] for word in (self.folder / "nvml.log").read_text().split() if word.startswith("call:")]
 
     def flags(self, symbols="all"):

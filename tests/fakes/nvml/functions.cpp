@@ -55,13 +55,17 @@ std::size_t place(Handle device) {
   return static_cast<std::size_t>(reinterpret_cast<char*>(device) - handles.data());
 }
 
+void trace(const std::string& function) {
+  if (ask("system", "Trace").status == Status::success) record("call:" + function);
+}
+
 template <class... Arguments>
 Answer call(Handle device, std::string function, Arguments... arguments) {
   const Entry entry;
   if (sessions == 0) return {Status::uninitialized};
   if (entry.is_refused()) return {Status::version_mismatch};
   ((function += "." + std::to_string(static_cast<unsigned>(arguments))), ...);
-  if (ask("system", "Trace").status == Status::success) record("call:" + function);
+  trace(function);
   const std::size_t slot = place(device) % 16;
   return ask(std::to_string(place(device) / 16) + (slot == 0 ? "" : "/" + std::to_string(slot - 1)),
              function);
@@ -303,6 +307,7 @@ Status nvmlDeviceGetRunningProcessDetailList() { return Status::not_supported; }
 // Small values come as 32 bits with rubbish above them, as a union allows.
 Status nvmlDeviceGetFieldValues(Handle device, int count, FieldValue* fields) {
   const Entry entry;
+  trace("FieldValues");
   for (FieldValue* field = fields; field != fields + count; ++field) {
     field->status = give(call(device, "Field", field->id, field->scope), &field->value);
     field->type = field->value >> 32U == 0 ? ValueType::u32 : ValueType::u64;
@@ -358,6 +363,7 @@ Status nvmlDeviceRegisterEvents(Handle device, U64 types, Handle* set) {
 // Each code in "system.Xids.<gpu>" is given once, even by a lost GPU.
 Status nvmlEventSetWait_v2(const Handle* set, EventData* event, unsigned /*milliseconds*/) {
   const Entry entry;
+  trace("EventSetWait");
   const std::size_t gpu = place(*set) / 16;
   const Answer codes = ask("system", "Xids." + std::to_string(gpu));
   const auto mark = "xid" + std::to_string(gpu);
