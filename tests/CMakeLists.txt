@@ -202,6 +202,7 @@ python_tests(security toolkit)
 # These test files and builds, or preload a library, so they do not go with a sanitizer.
 if(NOT GPUTALLY_SANITIZERS)
   python_tests(api perfdata_example session_example)
+  python_tests(cli manual_queries)
   python_tests(config consumers rules)
   python_tests(e2e bounds clock)
   add_library(fake_task_limit MODULE fakes/task_limit.cpp)

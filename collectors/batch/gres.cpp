@@ -75,7 +75,7 @@ Line settings_of(std::string_view line) {
 std::vector<Line> lines_for(std::string_view text, std::string_view host) {
   std::vector<Line> lines;
   std::string line;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_bom(text);
   for (auto piece : split(text, "\r\n")) {
     line += trim(piece.substr(0, piece.find('#')));
     if (line.ends_with('\\')) {

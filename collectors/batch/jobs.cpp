@@ -157,9 +157,9 @@ void Jobs::look_at(ProcessTable::Look& look) {
 
 void Jobs::search(Instant now) {
   alive_.clear();
+  parents_.clear();
   processes_->search(Sought::batch_tasks, now, {},
                      [&](ProcessTable::Look& look) { look_at(look); });
-  parents_.clear();
   std::erase_if(jobs_, [&](const auto& entry) { return !alive_.contains(entry.first); });
   std::erase_if(pbs_tasks_, [&](const auto& entry) { return !processes_->lists(entry.first); });
 }

@@ -46,7 +46,7 @@ bool has_header_words(std::string_view text) {
 
 // A title may stand above it.
 std::optional<Header> find_header(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_bom(text);
   for (std::size_t line = 1; line <= 20 && !text.empty(); ++line) {
     const auto length = std::min(text.find_first_of("\r\n"), text.size());
     for (const char separator :

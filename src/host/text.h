@@ -31,6 +31,10 @@ constexpr std::string_view take_piece(std::string_view& rest, char separator) {
   return piece;
 }
 
+constexpr std::string_view without_bom(std::string_view utf8) {
+  return utf8.substr(utf8.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 // With no NUL, so that repair_utf8 would leave it as it is.
 constexpr bool is_ascii(std::string_view text) {
   bool holds = true;

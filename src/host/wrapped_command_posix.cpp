@@ -170,12 +170,16 @@ void exit_as(const CommandEnding& ending) {
   exit_now(ending.status);
 }
 
+// A parent may end just as it is read. Its children then have another, so the line is tried twice.
 bool descends_from(const Path& procfs, Pid pid, Pid ancestor) {
   constexpr int most_generations = 256;
-  std::optional<Pid> next = pid;
-  for (int generation = 0; next > Pid{1} && generation < most_generations; ++generation) {
-    next = parent_of(procfs, *next);
-    if (next == ancestor) return true;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    std::optional<Pid> next = pid;
+    for (int generation = 0; next > Pid{1} && generation < most_generations; ++generation) {
+      next = parent_of(procfs, *next);
+      if (next == ancestor) return true;
+    }
+    if (next) break;
   }
   return false;
 }

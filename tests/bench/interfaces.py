@@ -33,7 +33,7 @@ def per_call(exporter, call, times):
 
 def status_page(folder, workloads):
     with with_clients(folder, workloads) as exporter:
-        return per_call(exporter, lambda: exporter.request("/"), 100)
+        return per_call(exporter, lambda: (exporter.request("/"), time.sleep(0.3)), 20)
 
 
 def top_of_processes(folder, count):

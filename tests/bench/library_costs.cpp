@@ -7,6 +7,7 @@
 #include <ctime>
 #include <functional>
 #include <iostream>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -16,6 +17,9 @@ void print_cost(int times, const std::function<void()>& call) {
   for (int i = 0; i < times; ++i) call();
   std::cout << 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / times << "\n";
 }
+
+// So that no call shares the reading of the one before.
+void rest() { std::this_thread::sleep_for(std::chrono::milliseconds(300)); }
 
 void make_counters(int count) {
   using namespace gputally::perfdata;
@@ -35,8 +39,16 @@ int main(int argc, char** argv) try {
   }
   const gputally::Monitor monitor({.sysfs = words.at(1)});
   gputally::Session session = monitor.open(monitor.gpus().at(0).id);
-  if (words[0] == "session_families") print_cost(200, [&] { monitor.families(); });
-  if (words[0] == "session_reading") print_cost(5000, [&] { session.power_watts(); });
+  if (words[0] == "session_families")
+    print_cost(20, [&] {
+      monitor.families();
+      rest();
+    });
+  if (words[0] == "session_reading")
+    print_cost(20, [&] {
+      session.power_watts();
+      rest();
+    });
 } catch (const std::exception& error) {
   std::cerr << error.what() << "\n";
   return 1;

@@ -52,13 +52,15 @@ class Soak(TestCase):
         descriptors = min(sum(len(list(Path(f"/proc/{pid}/fd").iterdir())) for pid in pids) for _ in range(20) if not time.sleep(0.1))
         names = [name for pid in pids for name in thread_names(pid)]
         self.assertLessEqual(names.count("reader"), MOST_READERS)
-        return len(names) - names.count("reader"), descriptors, round(rss_mib(exporter), 1)
+        self.assertLessEqual(names.count("civetweb-worker"), 2 + len(SCRAPERS))
+        return sum(name not in ("reader", "civetweb-worker") for name in names), descriptors, round(rss_mib(exporter), 1)
 
     def test_every_scrape_is_right_and_nothing_grows(self):
         chaos, self.done, self.start = Chaos(self.folder, SEED), threading.Event(), time.monotonic()
         self.addCleanup(chaos.heal)
         phases = math.ceil(SECONDS / PHASE)
-        with chaos.nvidia.exporter("--collector.perfdata", "--workloads.max-groups=16", interval="20ms") as exporter, ThreadPoolExecutor(3) as pool:
+        with (chaos.kubelet, chaos.nvidia.exporter("--collector.perfdata", "--workloads.max-groups=16", *chaos.flags, interval="20ms") as exporter,
+              ThreadPoolExecutor(3) as pool):
             chaos.exporter_pid = exporter.process.pid
             rests = [self.at_rest(exporter, chaos)]
             scrapers = [pool.submit(self.scrape_until_done, exporter, *scraper) for scraper in SCRAPERS]
@@ -78,7 +80,7 @@ class Soak(TestCase):
         print(f"{chaos.count} events, {sum(map(len, times))} scrapes, slowest by scraper {[round(max(each), 2) for each in times]} s\n"
               f"threads, descriptors and MiB at rest: {rests}")
         self.assertLess(max(map(max, times)), SCRAPE_TIMEOUT)
-        self.assertLessEqual({"gpu_process_busy_seconds_total", "perfdata_events_total", *["jvm_safepoints_total"] * JDKS[17].exists()}, set.union(*families))
+        self.assertLessEqual({"gpu_process_busy_seconds_total", "perfdata_events_total", "gpu_allocated_seconds_total", *["jvm_safepoints_total"] * JDKS[17].exists()}, set.union(*families))
         for threads, descriptors, _ in rests:
             self.assertEqual(threads, rests[0][0])
             self.assertLessEqual(descriptors, rests[0][1] + len(SCRAPERS))

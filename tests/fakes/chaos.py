@@ -8,6 +8,7 @@ import signal
 import time
 
 from fakes.jvm import JDKS, Jvm
+from fakes.kubelet import Kubelet, listing, plugin
 from fakes.nvidia import NvidiaMachine
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
 from fakes.procfs import add_pod, add_process, end_process
@@ -23,6 +24,9 @@ class Chaos:
         self.nvidia = NvidiaMachine(folder, 2)
         self.cards = [Card(folder / "sys", number) for number in range(4)]
         self.spells, self.count, self.exporter_pid = {}, 0, None
+        self.pods, self.kubelet = {}, Kubelet(folder, listing({}))
+        (folder / "kmsg").touch()
+        self.flags = ["--collector.kubelet", self.kubelet.flag, "--collector.kmsg", f"--path.devfs={folder}"]
 
     def hang(self, number):
         self.cards[number].hang("gpu_busy_percent")
@@ -57,6 +61,22 @@ class Chaos:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(helper, signal.SIGKILL)
         yield self.random.uniform(1, 6)
+
+    def hold(self, number):
+        name = f"team/holder-{next(self.pids)}/main"
+        self.pods[name] = plugin("nvidia.com/gpu", f"GPU-{number % 2}::{number}")
+        try:
+            self.kubelet.reply, self.kubelet.mood = listing(self.pods), self.random.choice(["", "", "", "", "limited", "cut"])
+            yield self.random.uniform(1, 10)
+        finally:
+            del self.pods[name]
+            self.kubelet.reply, self.kubelet.mood = listing(self.pods), ""
+
+    def flood_log(self, number):
+        head = f"4,1,{round(time.monotonic() * 1e6)},-;"
+        with (self.folder / "kmsg").open("a") as log:
+            log.write(f"{head}NVRM: Xid (PCI:0000:a0:00): 13, Graphics Exception\n{head}eth0: link is up\n" * 2000)
+        yield self.random.uniform(1, 8)
 
     def run_client(self, number):
         pid, card, start = next(self.pids), self.cards[number % 4], time.monotonic()
@@ -95,7 +115,8 @@ class Chaos:
         now = time.monotonic()
         subject, kinds, many = self.random.choices(
             [("card", [self.hang, self.vanish, self.reset], 4), ("nvidia", [self.upset_nvidia], 2), ("client", [self.run_client], 12),
-             ("publisher", [self.run_publisher], 4), ("jvm", [self.run_jvm], 1), ("helper", [self.kill_helpers], 1)], [3, 1, 30, 10, 5 * JDKS[17].exists(), 1])[0]
+             ("publisher", [self.run_publisher], 4), ("jvm", [self.run_jvm], 1), ("helper", [self.kill_helpers], 1),
+             ("holder", [self.hold], 4), ("log", [self.flood_log], 1)], [3, 1, 30, 10, 5 * JDKS[17].exists(), 1, 4, 2])[0]
         number, kind = self.random.randrange(many), self.random.choice(kinds)
         if (subject, number) not in self.spells:
             self.spells[subject, number] = now, kind(number)

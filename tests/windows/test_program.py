@@ -37,6 +37,15 @@ class WindowsProgram(TestCase):
         self.assertNotIn(b"\r", result.stdout + result.stderr)
         self.assertRegex(run("--config.file=C:\\没有.toml").stderr, "没有.toml: No such file")
 
+    def test_run_passes_the_command_line_and_the_status_on(self):
+        result = run("run", "--demo", "--", "cmd", "/c", "echo one  two& exit 3")
+        self.assertEqual((result.returncode, result.stdout), (3, "one  two\n"))
+        self.assertIn("exited with 3", result.stderr)
+        self.assertEqual(run("run", "--demo", "--", "no-such-program").returncode, 127)
+
+    def test_top_prints_into_a_pipe(self):
+        self.assertRegex(run("top", "--demo").stdout, r"\n1 +4100 +demo +gmx_mpi +job 48213 ")
+
     def test_an_xcode_export(self):
         (self.folder / "größe").mkdir()
         (self.folder / "größe/核.csv").write_bytes(b"Name,Execution Cost\r\nblur,25%\r\n")

@@ -105,6 +105,18 @@ class Servers(NvmlCase):
         for call in ("Serial", "TemperatureThreshold.0", "MaxClockInfo.0", "NvLinkErrorCounter.17.0", "RemappedRows", "NvLinkState.17"):
             self.assertIn(calls[call], range(1, 5), call)
 
+    def test_ticks_spare_an_idle_gpu_the_calls_that_take_milliseconds(self):
+        machine = NvidiaMachine(self.folder, 1, H100 | {"UtilizationRates": "0 0", "Samples.1": 0, "EncoderUtilization": 0})
+        machine.set({"system.Trace": 1})
+        with machine.exporter() as exporter:
+            exporter.scrape_when(lambda page: page.find("gpu_up"))
+            eventually(lambda: machine.calls().count("TotalEnergyConsumption") >= 12)
+            exporter.scrape()
+        calls = Counter(machine.calls())
+        self.assertEqual(calls["Field.191.1"], 1)  # the energy of a module that it does not have
+        self.assertLessEqual(calls["ProcessUtilization"], 1)
+        self.assertLessEqual(calls["Field.270.0"], calls["Temperature.0"])
+
 
 if __name__ == "__main__":
     main()
