@@ -38,9 +38,12 @@ void write_file(const std::string& name, std::ios::openmode mode, const std::str
   if (!file) throw std::system_error(last_error(), "cannot write " + name);
 }
 
-void complain(const std::string& text) {
-  std::fputs(("gputally: " + printable(text) + "\n").c_str(), stderr);
+void say(const std::string& text) {
+  std::fputs(text.c_str(), stderr);
+  std::fflush(stderr);  // Windows buffers it
 }
+
+void complain(const std::string& text) { say("gputally: " + printable(text) + "\n"); }
 
 }  // namespace
 
@@ -61,7 +64,7 @@ void run_and_report(const Options& options, const Collectors& collectors) {
   if (const std::error_code error = report.ending.start_error) {
     complain(fmt::format("cannot run {}: {}", options.run.words.front(), error.message()));
   } else {
-    std::fputs(report_text(report).c_str(), stderr);
+    say(report_text(report));
   }
   try {
     write_file(options.run.json_file, std::ios::trunc, report_json(report));

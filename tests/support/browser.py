@@ -33,6 +33,6 @@ class Browser(webdriver.Chrome):
 
 if __name__ == "__main__":
     with Browser() as browser:
-        browser.emulate(1200, 700, "dark")
+        browser.emulate(1400, 760, "dark")
         browser.get(sys.argv[1])
         browser.save_screenshot(sys.argv[2])
