@@ -35,7 +35,7 @@ class BackgroundProbe : public Probe {
       device_ = session->find(gpu_->address, gpu_->index);
     session_ = session;
     Calls calls(session->api, device_, out);
-    if (processes_) processes_->read(calls, depth == Depth::glance);
+    if (processes_) processes_->read(calls, depth == Depth::glance, gpu_->used_bytes);
     if (depth == Depth::glance) return;
     inspect_slow_values(calls);
     if (!gpu_->has_traffic_counters) sample_pcie_traffic(calls);
@@ -72,7 +72,7 @@ class BackgroundProbe : public Probe {
   Handle device_ = nullptr;
   SlowFacts health_{Seconds{10}};
   SlowFacts states_{Seconds{60}};
-  SlowFacts link_health_{Seconds{180}};
+  SlowFacts link_health_{Seconds{300}};
   std::vector<NvLink> links_;
   Board board_;
 };

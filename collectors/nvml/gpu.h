@@ -23,6 +23,7 @@ struct Gpu {
   const std::shared_ptr<Library> library;
   std::atomic<unsigned> index = 0;  // NVML's, as last listed
   std::atomic<bool> is_lost = false;
+  std::atomic<double> used_bytes = -1;  // as the main probe last read them, or negative
   std::atomic<bool> has_new_xid = false;
   std::atomic<bool> has_traffic_counters = false;  // GPM measures PCIe traffic exactly
   std::mutex mutex;

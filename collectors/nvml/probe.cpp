@@ -98,6 +98,7 @@ class MainProbe : public Probe {
     Calls calls(connection_->session->api, connection_->device, out);
     const MemoryUse memory = read_memory(calls, calls.device);
     out.gauge("gpu_memory_used_bytes", {"vram"}, memory.used);
+    gpu_->used_bytes = memory.used.value_or(-1);
     const bool is_full = depth == Depth::full;
     side_engines_.sample(calls, memory.used, is_full);
     const auto utilization = sample_load(calls);

@@ -215,7 +215,7 @@ void Processes::report_outsiders(Calls& calls, const Uses& uses) const {
                                 .shares = {{std::string(engine::compute), std::nullopt}}});
 }
 
-void Processes::read(Calls& calls, bool is_glance) {
+void Processes::read(Calls& calls, bool is_glance, double known_bytes) {
   constexpr Seconds sample_period{0.2};  // over less, a sample would stand for too little time
   const Instant now = calls.out.time;
   if (is_glance && now - read_at_ < sample_period) return;
@@ -230,7 +230,9 @@ void Processes::read(Calls& calls, bool is_glance) {
   // faults.
   Reading unreported;
   Calls quiet_calls(calls.api, calls.device, unreported);
-  const auto used_bytes = read_memory(quiet_calls, calls.device).used;
+  const bool needs_fresh =
+      is_glance || known_bytes < 0 || is_stirred(now) || has_host_pids_in_samples(calls);
+  const auto used_bytes = needs_fresh ? read_memory(quiet_calls, calls.device).used : known_bytes;
   if (std::exchange(used_bytes_, used_bytes) != used_bytes || !used_bytes) stirred_at_ = now;
   if (is_glance && !is_stirred(now) && calls.out.attention != Attention::unexplained) return;
   if (is_stirred(now) || now - all_listed_at_ > Seconds{20}) all_listed_at_ = now;

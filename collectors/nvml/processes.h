@@ -12,8 +12,9 @@ class Processes {
  public:
   explicit Processes(Path procfs);
 
-  // A glance gives the processes only while they come and go.
-  void read(Calls& calls, bool is_glance);
+  // A glance gives the processes only while they come and go. `known_bytes` is the memory in
+  // use as of the last tick, or negative.
+  void read(Calls& calls, bool is_glance, double known_bytes);
 
  private:
   struct Use {

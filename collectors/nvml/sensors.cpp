@@ -77,7 +77,7 @@ void SideEngines::sample(Calls& calls, std::optional<double> used_bytes, bool is
                            std::pair{engine::jpeg, calls.api.jpeg},
                            std::pair{engine::optical_flow, calls.api.optical_flow}};
   if (!used_bytes || std::exchange(used_bytes_, used_bytes) != used_bytes) stirred_at_ = now;
-  const bool is_due = is_full || now - stirred_at_ < Seconds{30} || now - read_at_ > Seconds{10};
+  const bool is_due = is_full || now - stirred_at_ < Seconds{30} || now - read_at_ > Seconds{20};
   if (is_due) read_at_ = now;
   for (std::size_t i = 0; i < engines.size(); ++i) {
     const auto& [name, function] = engines.at(i);

@@ -4,8 +4,8 @@ namespace gputally {
 namespace {
 
 constexpr std::size_t most_codes = 256;
-// The log is read every 2 s, and NVML's events on each tick.
-constexpr Seconds same_fault{5};
+// The log is read every 2 s, and NVML's events on each tick, which can be 8 s after the last.
+constexpr Seconds same_fault{10};
 
 template <class Key>
 std::optional<FaultHistory::Standing> find_in(const std::map<Key, FaultHistory::Standing>& all,

@@ -91,10 +91,10 @@ def nvidia(folder, options):
         row("RSS, MiB", rss_mib(exporter))
         row("Threads at rest", threads(exporter))
         exporter.machine.set({"system.Trace": 1})
-        time.sleep(60)
+        time.sleep(300)  # the slowest values' period
         calls = exporter.machine.calls()
-        row("NVML calls a second between scrapes", sum(not call.startswith(("Field.", "Gpm.")) for call in calls) / 60)
-        row("The same, counting each field of a call", sum(call != "FieldValues" for call in calls) / 60)
+        row("NVML calls a second between scrapes", sum(not call.startswith(("Field.", "Gpm.")) for call in calls) / 300)
+        row("The same, counting each field of a call", sum(call != "FieldValues" for call in calls) / 300)
 
 
 def process_tracking(folder, options):

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "engine/fault_history.h"
 #include "tests/fakes/scripted_source.h"
 #include "tests/support/check.h"
 #include "tests/support/virtual_runtime.h"
@@ -150,6 +151,19 @@ TEST_CASE_METHOD(Ward,
   CHECK(verdict() == "ok");
   power = {.has_failed = true};
   CHECK(verdict() == "failed power_management");
+}
+
+TEST_CASE("an XID that NVML tells of a slow tick after the log counts once") {
+  FaultHistory history;
+  history.add({.code = 13, .time = after({}, Seconds{100})}, FaultHistory::Witness::log, {});
+  history.add({.code = 13, .time = after({}, Seconds{108})}, FaultHistory::Witness::nvml, {});
+  std::vector<Sample> samples;
+  history.show(false, samples);
+  const auto total = std::find_if(samples.begin(), samples.end(), [](const Sample& sample) {
+    return sample.key.metric == Metric("gpu_xid_errors_total");
+  });
+  REQUIRE(total != samples.end());
+  CHECK(total->value == 1);
 }
 
 }  // namespace gputally::test
