@@ -215,6 +215,33 @@ void Processes::report_outsiders(Calls& calls, const Uses& uses) const {
                                 .shares = {{std::string(engine::compute), std::nullopt}}});
 }
 
+// One quick call tells whether a process may have come or gone. The main probe reports its faults.
+void Processes::watch_memory(const Calls& calls, double known_bytes) {
+  const Instant now = calls.out.time;
+  Reading unreported;
+  Calls quiet_calls(calls.api, calls.device, unreported);
+  const bool needs_fresh = known_bytes < 0 || is_stirred(now) || has_host_pids_in_samples(calls);
+  const auto used_bytes = needs_fresh ? read_memory(quiet_calls, calls.device).used : known_bytes;
+  if (std::exchange(used_bytes_, used_bytes) != used_bytes || !used_bytes) stirred_at_ = now;
+}
+
+void Processes::report(const Uses& uses, bool has_shares, Reading& out) {
+  out.clients.emplace();
+  for (const auto& [pid, use] : uses) {
+    Client& client = out.clients->emplace_back(Client{.id = to_string(pid)});
+    name(pid, use, out.time, client);
+    for (const auto& [slice, bytes] : use.bytes) {
+      client.memory_bytes["vram"] += static_cast<double>(bytes);
+      if (slice != no_slice)
+        client.partition_bytes[std::to_string(slice)] = static_cast<double>(bytes);
+    }
+    const std::string core(sightings_.at(pid).computes ? engine::compute : engine::render);
+    client.shares[core] = has_shares ? std::optional(use.sm) : std::nullopt;
+    if (use.encoder > 0) client.shares[std::string(engine::encode)] = use.encoder;
+    if (use.decoder > 0) client.shares[std::string(engine::decode)] = use.decoder;
+  }
+}
+
 void Processes::read(Calls& calls, bool is_glance, double known_bytes) {
   constexpr Seconds sample_period{0.2};  // over less, a sample would stand for too little time
   const Instant now = calls.out.time;
@@ -226,14 +253,7 @@ void Processes::read(Calls& calls, bool is_glance, double known_bytes) {
                               "WSL 2 tells neither their memory nor their time",
                               "run gputally on Windows itself"});
   }
-  // One quick call tells whether a process may have come or gone. The main probe reports its
-  // faults.
-  Reading unreported;
-  Calls quiet_calls(calls.api, calls.device, unreported);
-  const bool needs_fresh =
-      is_glance || known_bytes < 0 || is_stirred(now) || has_host_pids_in_samples(calls);
-  const auto used_bytes = needs_fresh ? read_memory(quiet_calls, calls.device).used : known_bytes;
-  if (std::exchange(used_bytes_, used_bytes) != used_bytes || !used_bytes) stirred_at_ = now;
+  watch_memory(calls, is_glance ? -1 : known_bytes);
   if (is_glance && !is_stirred(now) && calls.out.attention != Attention::unexplained) return;
   if (is_stirred(now) || now - all_listed_at_ > Seconds{20}) all_listed_at_ = now;
 
@@ -251,20 +271,7 @@ void Processes::read(Calls& calls, bool is_glance, double known_bytes) {
   doubt_heirs(uses, now - read_at_);
   read_at_ = now;
 
-  calls.out.clients.emplace();
-  for (const auto& [pid, use] : uses) {
-    Client& client = calls.out.clients->emplace_back(Client{.id = to_string(pid)});
-    name(pid, use, now, client);
-    for (const auto& [slice, bytes] : use.bytes) {
-      client.memory_bytes["vram"] += static_cast<double>(bytes);
-      if (slice != no_slice)
-        client.partition_bytes[std::to_string(slice)] = static_cast<double>(bytes);
-    }
-    const std::string core(sightings_.at(pid).computes ? engine::compute : engine::render);
-    client.shares[core] = has_samples && !is_unmatched_ ? std::optional(use.sm) : std::nullopt;
-    if (use.encoder > 0) client.shares[std::string(engine::encode)] = use.encoder;
-    if (use.decoder > 0) client.shares[std::string(engine::decode)] = use.decoder;
-  }
+  report(uses, has_samples && !is_unmatched_, calls.out);
   if (is_unmatched_) report_outsiders(calls, uses);
   std::erase_if(sightings_,
                 [&](const auto& entry) { return now - entry.second.last > Seconds{20}; });

@@ -31,6 +31,8 @@ class Processes {
   bool list(Calls& calls, Handle device, Uses& uses);
   bool list(Calls& calls, Uses& uses);
   void doubt_heirs(Uses& uses, Seconds span) const;
+  void watch_memory(const Calls& calls, double known_bytes);
+  void report(const Uses& uses, bool has_shares, Reading& out);
   void pass_cursor(Instant now);
   // Returns false where the driver has no samples, as under MIG.
   bool add_shares(Calls& calls, Uses& uses);

@@ -6,7 +6,7 @@ import pty
 import signal
 import subprocess
 import sys
-import threading
+import time
 from pathlib import Path
 
 from fakes.nvidia import HEALTHY_H100, MIB, NvidiaMachine
@@ -43,10 +43,12 @@ class Run(TestCase):
         return int(eventually(lambda: (self.folder / "pid").exists() and (self.folder / "pid").read_text()))
 
     def work(self, answers):
-        """GPU 0 is fully busy for a second and a half."""
-        self.machine.set(answers | {"0.Samples.1": 100, "0.UtilizationRates": "100 0", "0.MemoryInfo_v2": f"{81559 * MIB} 0 {2000 * MIB}"})
-        threading.Event().wait(1.5)
-        self.machine.set(dict.fromkeys([*answers, "0.Samples.1", "0.UtilizationRates", "0.MemoryInfo_v2"]))
+        """GPU 0 is fully busy for two seconds."""
+        answers |= {"0.UtilizationRates": "100 0", "0.MemoryInfo_v2": f"{81559 * MIB} 0 {2000 * MIB}"}
+        start = round(time.monotonic() * 1000)
+        self.machine.set(answers | {"0.BusyMs": f"{start} {start + 60_000}"})
+        time.sleep(2)
+        self.machine.set(dict.fromkeys(answers) | {"0.BusyMs": f"{start} {round(time.monotonic() * 1000)}"})
         (self.folder / "pid").unlink()
 
     def test_an_orphaned_grandchild_counts_and_a_neighbour_does_not(self):

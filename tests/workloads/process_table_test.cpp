@@ -1,5 +1,6 @@
 #include "workloads/process_table.h"
 
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -117,7 +118,7 @@ TEST_CASE("among many real processes, new ones are found without listing them al
     void add(int count) {
       for (int i = 0; i < count; ++i) {
         const pid_t pid = ::fork();
-        if (pid == 0) ::_exit(static_cast<int>(::sleep(60)));
+        if (pid == 0) ::_exit(::poll(nullptr, 0, 60'000));
         if (pid > 0) pids.push_back(pid);
       }
     }

@@ -19,6 +19,21 @@ std::string name_of(const Workload& workload) {
   return workload.process + (place.empty() ? "" : " in " + place);
 }
 
+bool is_others_time(const Sample& sample) {
+  return sample.key.metric == group_busy && !is_commands(sample) &&
+         sample.key.labels.group->process != unknown_process;
+}
+
+// What others were charged after the end counts as far as the GPU's own time leaves room for it.
+void add_late_time(const std::map<std::string, double>& late, GpuUse& use) {
+  double all = 0;
+  for (const auto& [name, seconds] : late) all += seconds;
+  const double room =
+      use.gpu_busy_seconds.value_or(0) - use.busy_seconds.value_or(0) - use.outside_seconds();
+  if (room < 0.05) return;
+  for (const auto& [name, seconds] : late) use.others[name] += seconds * std::min(room / all, 1.0);
+}
+
 void add_to(std::optional<double>& total, double rise) { total = total.value_or(0) + rise; }
 
 void add_rise(const Sample& sample, double rise, bool is_running, GpuUse& use) {
@@ -77,6 +92,8 @@ void RunTally::add(const DeviceView& gpu, Phase phase, Ledger& ledger) {
     if (sample.key.metric->type() != Type::counter) continue;
     const Sample last = std::exchange(ledger.totals[sample.key], sample);
     const double rise = sample.value - (last.born_at == sample.born_at ? last.value : 0);
+    if (phase == Phase::ended && is_others_time(sample) && rise > 0)
+      ledger.late[name_of(*sample.key.labels.group)] += rise;
     if (phase != Phase::start) add_rise(sample, rise, phase == Phase::running, use);
   }
   if (phase == Phase::start) return;
@@ -93,6 +110,7 @@ void RunTally::add(const DeviceView& gpu, Phase phase, Ledger& ledger) {
 
 void RunTally::conclude(Ledger& ledger, bool was_seen_anywhere) {
   GpuUse& use = ledger.use;
+  add_late_time(ledger.late, use);
   double traced = use.busy_seconds.value_or(0);
   for (const auto& [name, seconds] : use.others) traced += seconds;
   // Readings that are out of step leave a little of any work unexplained.

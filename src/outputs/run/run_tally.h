@@ -46,6 +46,7 @@ class RunTally {
   struct Ledger {
     GpuUse use;
     std::map<SeriesKey, Sample> totals;  // as last seen
+    std::map<std::string, double> late;  // others' seconds, as charged after the end
     bool was_down = false;
     bool saw_clients = true;
     bool lacked_commands_time = false;

@@ -316,17 +316,22 @@ Status nvmlDeviceGetFieldValues(Handle device, int count, FieldValue* fields) {
   return Status::success;
 }
 
-// The script's percentages repeat, one each 50 ms. The newest comes first.
+// The script's percentages repeat, one each 50 ms. The newest comes first. Between the two
+// times of "BusyMs" they are 100, also when asked for later.
 Status nvmlDeviceGetSamples(Handle device, unsigned kind, U64 cursor, ValueType* type,
                             unsigned* count, Sample* samples) {
   const Answer pattern = call(device, "Samples", kind);
   if (pattern.status != Status::success) return pattern.status;
+  const auto busy = ask(std::to_string(place(device) / 16), "BusyMs").numbers;
   constexpr U64 period = 50'000;
   const unsigned room = std::min(std::exchange(*count, 0), 100U);
   *type = ValueType::u32;
   for (auto slot = static_cast<U64>(seconds_now() * 1e6) / period;
        slot * period > cursor && *count < room; --slot) {
-    samples[(*count)++] = {slot * period, pattern.numbers[slot % pattern.numbers.size()]};
+    const U64 milliseconds = slot * period / 1000;
+    const bool is_busy = busy.size() == 2 && milliseconds > busy[0] && milliseconds <= busy[1];
+    samples[(*count)++] = {slot * period,
+                           is_busy ? 100 : pattern.numbers[slot % pattern.numbers.size()]};
   }
   return *count == 0 ? Status::not_found : Status::success;
 }
