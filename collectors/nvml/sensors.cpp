@@ -1,5 +1,6 @@
 #include "collectors/nvml/sensors.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "model/vocabulary.h"
