@@ -144,10 +144,13 @@ Faults parse_drm(std::string_view text) {
   if (skip(text, "[drm] Initialized ")) {
     text.remove_prefix(std::min(text.find(" for "), text.size()));
     const auto address = skip(text, " for ") ? take_address(text) : "";
-    return address.empty() ? Faults{} : Faults{{address, Incident::recovered}};
+    if (address.empty()) return {};
+    return {{address, Incident::recovered}};
   }
-  if (skip(text, "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* "))
-    return amdgpu_incident(text) == Incident::hang ? Faults{{{}, Incident::hang}} : Faults{};
+  if (skip(text, "[drm:amdgpu_job_timedout [amdgpu]] *ERROR* ")) {
+    if (amdgpu_incident(text) != Incident::hang) return {};
+    return {GpuFault{.incident = Incident::hang}};
+  }
   const auto driver = take_piece(text, ' ');
   if (driver != "amdgpu" && driver != "i915" && driver != "xe") return {};
   const auto address = take_address(text);
@@ -156,7 +159,8 @@ Faults parse_drm(std::string_view text) {
   const auto incident = (driver == "amdgpu" ? amdgpu_incident
                          : driver == "xe"   ? xe_incident
                                             : i915_incident)(text);
-  return incident ? Faults{{address, *incident}} : Faults{};
+  if (!incident) return {};
+  return {{address, *incident}};
 }
 
 }  // namespace

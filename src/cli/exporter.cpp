@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "host/network.h"
+#include "host/process.h"
 #include "outputs/prometheus/page.h"
 #include "outputs/prometheus/serializer.h"
 #include "workloads/hidden_processes.h"
@@ -46,6 +47,11 @@ MetricsPage Exporter::page(Format format, Seconds patience, std::optional<Instan
   write_families(own_metrics_.collect(), writer);
   auto text = std::move(writer).finish();
   last_page_bytes_ = text.size();
+  // Workloads that come and go leave holes in the heap, which would otherwise stay resident.
+  if (view.time - tidied_at_.load() > Seconds{60}) {
+    tidied_at_ = view.time;
+    give_back_memory();
+  }
   return {std::move(text), view.time};
 }
 

@@ -33,6 +33,7 @@ class Exporter {
   std::vector<Missing> surroundings_;
   Runtime runtime_;
   std::atomic<std::size_t> last_page_bytes_ = 0;
+  std::atomic<Instant> tidied_at_ = Clock::now();
 };
 
 }  // namespace gputally
