@@ -6,6 +6,7 @@
 #include "collectors/ioreport/accelerator.h"
 #include "collectors/ioreport/hid.h"
 #include "collectors/ioreport/smc.h"
+#include "host/text.h"
 #include "model/vocabulary.h"
 
 namespace gputally::ioreport {
@@ -78,10 +79,12 @@ class BackgroundProbe : public Probe {
             std::max<std::int64_t>(queue["accumulatedGPUTime"].integer().value_or(0), 0));
       }
       if (sum == 0) continue;  // most programs connect and never submit anything
+      const auto pid = parse_integer<std::uint32_t>(creator.substr(4, comma - 4));
       out.clients->push_back(
           {.id = std::to_string(child.id()),
            .group = Group({.process = creator.substr(comma + 2),
                            .pid = workloads_.pid_label ? creator.substr(4, comma - 4) : ""}),
+           .pid = pid ? std::optional(Pid{*pid}) : std::nullopt,
            .predates_exporter = !has_read_clients_,
            .counters_cover_all_work = false,
            // The sum falls when one of its queues closes.

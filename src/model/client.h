@@ -30,8 +30,9 @@ struct EngineCounter {
 
 struct Client {
   std::string id;  // unique on its GPU and never reused, whichever process holds it
-  // A source gives one of these two, and the process table turns a pid into a group. With neither,
-  // it is the trace of a process that ended before it could be named.
+  // The process table turns a pid into a group. A group that the source gives stands, unless the
+  // pid is of the command of "gputally run". With neither, it is the trace of a process that ended
+  // before it could be named.
   Group group;
   std::optional<Pid> pid;
   bool predates_exporter = false;       // its counters so far are then only a baseline

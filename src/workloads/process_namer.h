@@ -51,8 +51,9 @@ class ProcessNamer {
   std::optional<Description> describe(Pid pid, Instant now);
   // In place of the short name that `describe` gives. It is dearer, so ask once for each program.
   std::string whole_name(Pid pid, const std::string& short_name) const;
+  bool follows_a_command() const { return settings_.is_of_command != nullptr; }
   bool is_of_command(Pid pid) const {
-    return settings_.is_of_command && settings_.is_of_command(procfs_, pid);
+    return follows_a_command() && settings_.is_of_command(procfs_, pid);
   }
   // For use that cannot be traced to a process.
   Description unknown(Pid pid) const {

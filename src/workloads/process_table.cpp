@@ -71,8 +71,9 @@ void name_clients(Event& event, ProcessTable& processes) {
   if (read == nullptr || !read->reading.clients) return;
   try {
     for (Client& client : *read->reading.clients) {
-      if (!client.group && client.pid)
-        client.group = processes.identify(*client.pid, read->finished).group;
+      if (!client.pid || (client.group && !processes.follows_a_command())) continue;
+      Group named = processes.identify(*client.pid, read->finished).group;
+      if (!client.group || named->process == command_process) client.group = std::move(named);
     }
   } catch (const std::system_error& error) {
     read->reading.clients.reset();

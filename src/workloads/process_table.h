@@ -31,6 +31,7 @@ class ProcessTable {
   // A process that has just ended keeps its name, for its last use. `client` is any text that
   // changes when the pid passes to another process, and lets an old name be read less often.
   Process identify(Pid pid, Instant now, std::string_view client = {});
+  bool follows_a_command() const { return namer_.follows_a_command(); }
 
   struct Look {
     Pid pid{};

@@ -1,4 +1,5 @@
 #include "tests/collectors/ioreport/mac.h"
+#include "tests/fakes/processes.h"
 
 namespace gputally::test {
 namespace {
@@ -49,6 +50,20 @@ TEST_CASE_METHOD(FakeMac, "a process's time only rises, whatever queues and clie
   CHECK(page[R"(gpu_process_busy_seconds_total{engine="render",process="WindowServer"})"] == 0.25);
   CHECK(page[R"(gpu_process_busy_seconds_total{engine="render",process="a, b"})"] == 0.5);
   CHECK(page.count("gpu_process_busy") == 2);
+}
+
+TEST_CASE_METHOD(FakeMac, "under run, the command's clients are told from the others") {
+  add_process(tree, 77, "train");
+  processes = std::make_shared<ProcessTable>(
+      tree.roots(),
+      WorkloadSettings{.is_of_command = [](const Path&, Pid pid) { return pid == Pid{77}; }});
+  start();
+  mac.services[20] = user_client("pid 408, WindowServer", {250'000'000});  // hidden from us
+  mac.services[22] = user_client("pid 77, train", {500'000'000});
+  tick();
+  const auto page = scrape();
+  CHECK(page[R"-(gpu_process_busy_seconds_total{engine="render",process="(command)"})-"] == 0.5);
+  CHECK(page[R"(gpu_process_busy_seconds_total{engine="render",process="WindowServer"})"] == 0.25);
 }
 
 TEST_CASE_METHOD(FakeMac, "placeholder temperatures are filtered on every read") {
