@@ -56,15 +56,9 @@ const std::optional<Jobs::Parent>& Jobs::as_parent(Pid pid) {
 }
 
 Jobs::Environment Jobs::read_environment(Pid pid) {
-  const Path file = procfs_ / to_string(pid) / "environ";
-  if (cause_of(read_page(file).error) == Cause::denied) {
-    refusal_ = {Quantity::other, "which GPUs jobs hold", Cause::denied,
-                "their environment cannot be read",
-                "run as root, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"};
-  }
   Environment environment;
   try {
-    const auto text = read_whole(file, 8);
+    const auto text = read_whole(procfs_ / to_string(pid) / "environ", 8);
     for (std::string_view rest = text; !rest.empty();) {
       auto value = take_piece(rest, '\0');
       const auto name = take_piece(value, '=');
@@ -75,8 +69,14 @@ Jobs::Environment Jobs::read_environment(Pid pid) {
                                       ? 8192
                                       : longest_word));
     }
+  } catch (const std::system_error& error) {
+    if (cause_of(error.code()) == Cause::denied) {
+      refusal_ = {Quantity::other, "which GPUs jobs hold", Cause::denied,
+                  "their environment cannot be read",
+                  "run as root, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"};
+    }
   } catch (const std::runtime_error&) {
-    return {};  // it has ended, or we may not read it
+    return {};  // it is too large
   }
   return environment;
 }

@@ -33,10 +33,6 @@ void report_residencies(const GpuMetrics& table, Reading& out) {
   }
 }
 
-std::optional<double> unless_zero(std::optional<double> value) {
-  return value == 0 ? std::nullopt : value;
-}
-
 }  // namespace
 
 // On APUs the unit depends on the firmware, so only a value that fits one unit alone is taken.
@@ -47,7 +43,7 @@ std::optional<double> table_utilization(const GpuMetrics& table) {
 }
 
 std::optional<double> table_watts(const GpuMetrics& table) {
-  if (!table.is_apu()) return unless_zero(table.divided(Field::socket_power, 1));
+  if (!table.is_apu()) return if_positive(table.divided(Field::socket_power, 1));
   return table.raw(Field::socket_power) >= 1000U ? table.divided(Field::socket_power, 1e3)
                                                  : std::nullopt;
 }
@@ -104,10 +100,10 @@ void report_other_sensors(const GpuMetrics& table, const Hwmon& hwmon, Reading& 
                                       {"vr_memory", Field::memory_regulator_temperature}}) {
     if (hwmon.has_temperature(sensor)) continue;
     out.gauge("gpu_temperature_celsius", {sensor},
-              unless_zero(table.divided(field, table.is_apu() ? 100 : 1)));
+              if_positive(table.divided(field, table.is_apu() ? 100 : 1)));
   }
   if (!hwmon.has_fan_speed()) {
-    out.gauge("gpu_fan_speed_rpm", {"1"}, unless_zero(table.divided(Field::fan_speed, 1)));
+    out.gauge("gpu_fan_speed_rpm", {"1"}, if_positive(table.divided(Field::fan_speed, 1)));
   }
   out.gauge("gpu_rail_power_watts", {"graphics"}, table.divided(Field::gfx_power, 1e3));
 }

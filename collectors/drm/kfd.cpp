@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
+#include "host/pci_names.h"
 #include "host/text.h"
 
 namespace gputally::drm {
@@ -53,11 +52,12 @@ std::vector<KfdNode> find_kfd_nodes(const Card& card) {
         parse_integer<unsigned>(find_value(properties, "location_id", " ").value_or(""));
     if (id == 0 || !domain || !location) continue;  // 0 is a CPU
     // The function's bits hold the partition's number.
-    const auto slot =
-        fmt::format("{:04x}:{:02x}:{:02x}.", *domain, *location >> 8U, *location >> 3U & 31U);
+    const auto address_with = [&](unsigned function) {
+      return format_pci_address(*domain, *location >> 8U, *location >> 3U & 31U, function);
+    };
     const unsigned function = *location & 7U;
-    const bool is_own = card.has_address(slot + std::to_string(function));
-    if (is_own || (card.name == slot + "0" && card.functions.empty()))
+    const bool is_own = card.has_address(address_with(function));
+    if (is_own || (card.name == address_with(0) && card.functions.empty()))
       found.push_back({std::to_string(id), is_own ? 0 : function, nodes / node});
   }
   return found;

@@ -1,7 +1,6 @@
 #include "collectors/ioreport/accelerator.h"
 
-#include <fmt/format.h>
-
+#include "host/pci_names.h"
 #include "host/text.h"
 
 namespace gputally::ioreport {
@@ -24,9 +23,7 @@ std::string pci_address(const Entry& device) {
   const auto part = [&](std::size_t i) {
     return i < parts.size() ? parse_integer<unsigned>(parts[i]) : std::nullopt;
   };
-  return part(0) && part(1) && part(2)
-             ? fmt::format("0000:{:02x}:{:02x}.{}", *part(0), *part(1), *part(2))
-             : "";
+  return part(0) && part(1) && part(2) ? format_pci_address(0, *part(0), *part(1), *part(2)) : "";
 }
 
 class Statistics {

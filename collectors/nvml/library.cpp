@@ -49,8 +49,9 @@ std::string Session::address_of(Handle device) const {
   if (api.pci_info(device, &pci) != Status::success) return {};
   pci.bus_id.back() = '\0';
   const std::string_view text = pci.bus_id.data();
-  return fmt::format("{:04x}:{:02x}:{:02x}.{}", pci.domain, pci.bus, pci.device,
-                     is_pci_address(text) ? text.back() : '0');
+  const auto function =
+      is_pci_address(text) ? parse_integer<unsigned>(text.substr(text.size() - 1)) : std::nullopt;
+  return format_pci_address(pci.domain, pci.bus, pci.device, function.value_or(0));
 }
 
 Handle Session::find(const std::string& address, unsigned index) const {

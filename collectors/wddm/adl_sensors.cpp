@@ -5,11 +5,6 @@
 namespace gputally::wddm {
 namespace {
 
-// For a quantity that is never 0 when it is really measured.
-std::optional<double> positive(std::optional<double> value) {
-  return value > 0 ? value : std::nullopt;
-}
-
 bool read_pm_log(const Adl& adl, int adapter, Reading& out) {
   PmLog log;
   if (!adl.call("ADL2_New_QueryPMLogData_Get", adapter, &log)) return false;
@@ -18,7 +13,7 @@ bool read_pm_log(const Adl& adl, int adapter, Reading& out) {
     return is_supported != 0 ? std::optional(value * factor / divisor) : std::nullopt;
   };
   const auto first_of = [&](std::size_t id, std::size_t other) {
-    return positive(sensor(id)) ? sensor(id) : positive(sensor(other));
+    return if_positive(sensor(id)) ? sensor(id) : if_positive(sensor(other));
   };
   const auto before = out.gauges.size();
   out.gauge("gpu_power_watts", {}, first_of(73, 23));  // the board's, else the chip's
@@ -27,11 +22,11 @@ bool read_pm_log(const Adl& adl, int adapter, Reading& out) {
   out.gauge("gpu_clock_hertz", {"core"}, sensor(1, 1e6));
   out.gauge("gpu_clock_hertz", {"memory"}, sensor(2, 1e6));
   out.gauge("gpu_temperature_celsius", {"core"}, first_of(8, 28));
-  out.gauge("gpu_temperature_celsius", {"memory"}, positive(sensor(9)));
-  out.gauge("gpu_temperature_celsius", {"hotspot"}, positive(sensor(27)));
+  out.gauge("gpu_temperature_celsius", {"memory"}, if_positive(sensor(9)));
+  out.gauge("gpu_temperature_celsius", {"hotspot"}, if_positive(sensor(27)));
   out.gauge("gpu_fan_speed_rpm", {"1"}, sensor(14));
   out.gauge("gpu_fan_speed_ratio", {"1"}, sensor(15, 1, 100));
-  out.gauge("gpu_voltage_volts", {"core"}, positive(sensor(21, 1, 1e3)));
+  out.gauge("gpu_voltage_volts", {"core"}, if_positive(sensor(21, 1, 1e3)));
   return out.gauges.size() > before;
 }
 
@@ -44,8 +39,8 @@ void read_overdrive_activity(const Adl& adl, int adapter, Reading& out) {
   }
   out.gauge("gpu_utilization_ratio", {}, status.busy_percent / 100.0);
   out.spot_utilization = true;
-  out.gauge("gpu_clock_hertz", {"core"}, positive(status.core_10khz * 1e4));
-  out.gauge("gpu_clock_hertz", {"memory"}, positive(status.memory_10khz * 1e4));
+  out.gauge("gpu_clock_hertz", {"core"}, if_positive(status.core_10khz * 1e4));
+  out.gauge("gpu_clock_hertz", {"memory"}, if_positive(status.memory_10khz * 1e4));
 }
 
 void inspect_overdrive_heat(const Adl& adl, int adapter, Reading& out) {
@@ -53,7 +48,7 @@ void inspect_overdrive_heat(const Adl& adl, int adapter, Reading& out) {
   Overdrive5Temperature heat;
   if (adl.call("ADL2_OverdriveN_Temperature_Get", adapter, edge, &heat.millicelsius) ||
       adl.call("ADL2_Overdrive5_Temperature_Get", adapter, 0, &heat)) {
-    out.gauge("gpu_temperature_celsius", {"core"}, positive(heat.millicelsius / 1e3));
+    out.gauge("gpu_temperature_celsius", {"core"}, if_positive(heat.millicelsius / 1e3));
   }
   if (Overdrive5Fan fan{.unit = Overdrive5Fan::rpm};
       adl.call("ADL2_Overdrive5_FanSpeed_Get", adapter, 0, &fan))
@@ -69,7 +64,7 @@ bool read_adl_sensors(const Adl& adl, int adapter, Depth depth, Reading& out) {
   if (read_pm_log(adl, adapter, out)) return true;
   read_overdrive_activity(adl, adapter, out);
   if (int power = 0; adl.call("ADL2_Overdrive6_CurrentPower_Get", adapter, 0, &power))
-    out.gauge("gpu_power_watts", {}, positive(power / 256.0));
+    out.gauge("gpu_power_watts", {}, if_positive(power / 256.0));
   if (depth == Depth::full || out.gauges.empty()) inspect_overdrive_heat(adl, adapter, out);
   return !out.gauges.empty();
 }

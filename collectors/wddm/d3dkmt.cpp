@@ -15,17 +15,12 @@ void check(std::int32_t status, std::string_view what) {
     throw std::runtime_error(fmt::format("{}: status {:#010x}", what, static_cast<U32>(status)));
 }
 
-// A driver leaves at 0 what it does not measure.
-std::optional<double> unless_zero(U64 value, double per_unit = 1) {
-  return value == 0 ? std::nullopt : std::optional(static_cast<double>(value) / per_unit);
-}
-
 }  // namespace
 
 std::string pci_address(const BusAddress& address) {
   if (address.bus >= 1U << 24U || address.device >= 32 || address.function >= 8) return {};
-  return fmt::format("{:04x}:{:02x}:{:02x}.{}", address.bus >> 8U, address.bus & 0xFFU,
-                     address.device, address.function);
+  return format_pci_address(address.bus >> 8U, address.bus & 0xFFU, address.device,
+                            address.function);
 }
 
 std::vector<Luid> Kernel::adapters() const {
@@ -81,15 +76,15 @@ Identity Adapter::identity() const {
 void Adapter::inspect(Reading& out) const {
   if (const auto sizes = ask<SegmentSizes>()) {
     out.gauge("gpu_memory_size_bytes", {"vram"},
-              unless_zero(sizes->dedicated_video + sizes->dedicated_system));
-    out.gauge("gpu_memory_size_bytes", {"system"}, unless_zero(sizes->shared_system));
+              if_positive(sizes->dedicated_video + sizes->dedicated_system));
+    out.gauge("gpu_memory_size_bytes", {"system"}, if_positive(sizes->shared_system));
   }
   inspect_core(out);
   const auto now = ask<AdapterPerformance>();
   if (!now) return;
-  out.gauge("gpu_temperature_celsius", {"core"}, unless_zero(now->decicelsius, 10));
-  out.gauge("gpu_clock_hertz", {"memory"}, unless_zero(now->memory_hertz));
-  out.gauge("gpu_clock_max_hertz", {"memory"}, unless_zero(now->max_memory_hertz));
+  out.gauge("gpu_temperature_celsius", {"core"}, if_positive(now->decicelsius / 10.0));
+  out.gauge("gpu_clock_hertz", {"memory"}, if_positive(now->memory_hertz));
+  out.gauge("gpu_clock_max_hertz", {"memory"}, if_positive(now->max_memory_hertz));
   // A fan with a known top speed may truly stand still.
   const U32 top_rpm = ask<PerformanceCaps>().value_or(PerformanceCaps{}).max_fan_rpm;
   if (top_rpm > 0 || now->fan_rpm > 0) out.gauge("gpu_fan_speed_rpm", {"1"}, now->fan_rpm);
@@ -105,9 +100,9 @@ void Adapter::inspect_core(Reading& out) const {
     if (!metadata) return;
     if (metadata->engine != NodeMetadata::engine_3d) continue;
     const auto core = ask(NodePerformance{node}).value_or(NodePerformance{});
-    out.gauge("gpu_clock_hertz", {"core"}, unless_zero(core.hertz));
-    out.gauge("gpu_clock_max_hertz", {"core"}, unless_zero(core.max_hertz));
-    out.gauge("gpu_voltage_volts", {"core"}, unless_zero(core.millivolts, 1e3));
+    out.gauge("gpu_clock_hertz", {"core"}, if_positive(core.hertz));
+    out.gauge("gpu_clock_max_hertz", {"core"}, if_positive(core.max_hertz));
+    out.gauge("gpu_voltage_volts", {"core"}, if_positive(core.millivolts / 1e3));
     return;
   }
 }

@@ -50,14 +50,14 @@ std::string read_lines(const Path& path) {
 std::string read_whole(const Path& path, std::size_t max_mib) {
   const Descriptor file = open_to_read(path.c_str());
   struct stat status {};
-  if (!file || ::fstat(file.get(), &status) != 0) throw std::runtime_error(last_error().message());
+  if (!file || ::fstat(file.get(), &status) != 0) throw std::system_error(last_error());
   std::string bytes;
   auto size = static_cast<std::size_t>(status.st_size);
   for (std::size_t filled = 0; size <= max_mib << 20U; size = std::max(size, filled)) {
     bytes.resize(size + page_bytes);
     const auto length =
         ::read(file.get(), bytes.data() + filled, static_cast<unsigned>(bytes.size() - filled));
-    if (length < 0) throw std::runtime_error(last_error().message());
+    if (length < 0) throw std::system_error(last_error());
     if (length == 0) {
       bytes.resize(filled);
       return bytes;

@@ -70,7 +70,7 @@ std::string read_text(const Path& path);
 // As read_text, for a file that may be longer: a line that the limit cut short is left out.
 std::string read_lines(const Path& path);
 
-// Throws std::runtime_error with the cause, also for a file over `max_mib`.
+// Throws std::system_error with the cause, or std::runtime_error for a file over `max_mib`.
 std::string read_whole(const Path& path, std::size_t max_mib);
 
 // A file of settings, of at most 1 MiB, as UTF-8. Throws std::runtime_error, naming it.

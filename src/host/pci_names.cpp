@@ -66,6 +66,10 @@ std::string pci_vendor_name(unsigned vendor) {
   }
 }
 
+std::string format_pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{}", domain, bus, device, function);
+}
+
 bool is_pci_address(std::string_view text) {
   const auto parts = split(text, ":.");
   return parts.size() == 4 && parts[0].size() >= 4 && hex(parts[0]) && hex(parts[1]) &&

@@ -50,6 +50,8 @@ class PciNames {
 // "amd", "intel" or "nvidia"; else the id in hexadecimal.
 std::string pci_vendor_name(unsigned vendor);
 
+// "0000:03:00.0"
+std::string format_pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function);
 bool is_pci_address(std::string_view text);
 
 }  // namespace gputally

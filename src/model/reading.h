@@ -57,6 +57,11 @@ enum class Attention {
   unexplained,  // it does work that no known client accounts for
 };
 
+// For a quantity that a driver leaves at 0 when it does not measure it.
+inline std::optional<double> if_positive(std::optional<double> value) {
+  return value > 0 ? value : std::nullopt;
+}
+
 struct Reading {
   // A value that holds now.
   void gauge(Metric metric, LabelValues labels, std::optional<double> value);
