@@ -1,6 +1,5 @@
 """A vendor's library with one lock, which calls hold for long or for good. Default settings."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 from case import HelperCase, restarts, ups

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import signal
-import time
 from pathlib import Path
 
 from case import HelperCase, restarts
