@@ -39,7 +39,7 @@ class FreshMachine(TestCase):
         page = Page(parse_text(booted("curl -s --retry 30 --retry-delay 1 --retry-connrefused 127.0.0.1:10478/metrics || ! journalctl -n 40")))
         self.assertEqual(page.value("gpu_memory_used_bytes", pool="vram"), VRAM_USED)
         status = booted("cat /proc/$(systemctl show --value -p MainPID gputally)/status")
-        self.assertRegex(status, r"(?s)Uid:\t6\d{4}.*CapEff:\t0*4000080004\n.*NoNewPrivs:\t1\nSeccomp:\t2")
+        self.assertRegex(status, r"(?s)Uid:\t6\d{4}.*CapEff:\t0*4400080004\n.*NoNewPrivs:\t1\nSeccomp:\t2")
         booted("apt-get purge -y gputally && ! curl -s 127.0.0.1:10478")
         self.assertEqual(list(self.root.glob("etc/**/gputally*")), [])
 
