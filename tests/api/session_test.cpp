@@ -47,12 +47,6 @@ struct OneCard {
   Tree tree;
 };
 
-template <class Condition>
-bool eventually(Condition holds) {
-  for (int tries = 0; tries < 600 && !holds(); ++tries) std::this_thread::sleep_for(50ms);
-  return holds();
-}
-
 TEST_CASE("a session gives what the card gives, and nothing for the rest") {
   const OneCard card;
   const auto gpus = card.monitor().gpus();

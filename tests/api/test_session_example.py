@@ -2,8 +2,8 @@
 
 import re
 
-from support.example import build_example, call, code_blocks, git_url_of_a_copy, install
-from support.harness import TestCase, main
+from support.example import build_example, code_blocks, git_url_of_a_copy, install
+from support.harness import TestCase, call, main
 
 SOURCE = code_blocks("library.md", "cpp")[0]
 PROJECT, FETCH = code_blocks("library.md", "cmake")

@@ -4,10 +4,11 @@ import subprocess
 import time
 
 from bench.machines import make_cards, once_it_shows, with_clients
-from bench.measure import child_cpu_ms, cpu_seconds
+from bench.measure import child_cpu_ms
 from fakes.kubelet import Kubelet, listing, plugin
 from fakes.nvidia import HEALTHY_H100, NvidiaMachine
 from support.harness import BUILD, run
+from support.processes import cpu_seconds
 
 
 def command(*words):

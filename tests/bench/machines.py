@@ -45,8 +45,7 @@ def with_clients(folder, count):
     """One card. Each client is in a pod of its own, and has five series."""
     card = Card(folder / "sys", 0)
     for pid in range(1, count + 1):
-        fdinfo = (f"drm-driver:\tamdgpu\ndrm-pdev:\t{card.address}\ndrm-client-id:\t{pid}\ndrm-memory-vram:\t{pid * 37} KiB\n"
-                  f"drm-memory-gtt:\t{pid * 11} KiB\ndrm-engine-gfx:\t{pid} ns\ndrm-engine-compute:\t{pid} ns")
+        fdinfo = card.fdinfo(pid, memory_vram=f"{pid * 37} KiB", memory_gtt=f"{pid * 11} KiB", engine_gfx=f"{pid} ns", engine_compute=f"{pid} ns")
         add_process(folder / "proc", pid, "python", add_pod(folder / "log", pid, "team", f"pod-{pid}"), {3: ("/dev/dri/card0", fdinfo)})
     exporter = Exporter(f"--path.sysfs={folder}/sys", f"--path.procfs={folder}/proc", f"--path.logs={folder}/log", "--workloads.max-groups=10000")
     return once_it_shows(exporter, b"\ngpu_process_busy_seconds_total", 2 * count)
@@ -80,7 +79,7 @@ def under_churn(folder, is_nvidia, idle_processes):
     def churn():
         for first in itertools.count(100_000, 8):
             for number, pid in enumerate(range(first, first + 8)):
-                files = {3: (f"/dev/dri/card{number}", f"drm-pdev: {cards[number].address}\ndrm-client-id: {pid}\ndrm-engine-gfx: 100000000 ns")} if cards else {}
+                files = {3: (f"/dev/dri/card{number}", cards[number].fdinfo(pid, engine_gfx="100000000 ns"))} if cards else {}
                 add_process(folder / "proc", pid, "job", cgroup, files)
             machine.set({f"{gpu}.{key}": f"{first + gpu} {rest}" for gpu in range(8) for key, rest in (("Compute", "1 0"), ("ProcessUtilization", "40 0 0"))})
             for card in cards:

@@ -1,40 +1,18 @@
 """The cost of a running program."""
 
 import contextlib
-import ctypes
 import http.client
 import os
 import resource
 import subprocess
 import time
-from pathlib import Path
 
 from support.harness import request
-from support.processes import children, status
+from support.processes import cpu_seconds
 
 PROMETHEUS_HEADERS = {"Accept": "application/openmetrics-text;version=1.0.0,text/plain;version=0.0.4;q=0.5",
                       "Accept-Encoding": "gzip"}
 PAUSE_SECONDS = 0.3  # longer than gputally shares a read
-
-
-def with_helpers(program):
-    return [program.process.pid, *children(program.process.pid)]
-
-
-def cpu_seconds(program):
-    """Helpers that have ended count too, in whole ticks of the kernel's clock."""
-    ended = sum(map(int, Path(f"/proc/{program.process.pid}/stat").read_text().rpartition(")")[2].split()[13:15]))
-    total = ended / os.sysconf("SC_CLK_TCK")
-    for pid in with_helpers(program):
-        clock = ctypes.c_int()
-        if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)) == 0:
-            total += time.clock_gettime(clock.value)
-    return total
-
-
-def rss_mib(program):
-    """Pages that a helper shares with its parent count twice."""
-    return sum(int(status(pid, "VmRSS") or 0) for pid in with_helpers(program)) / 1024
 
 
 def series(program):
@@ -67,10 +45,6 @@ def kept_scrape_costs_ms(targets, scrapes):
             assert response.read() and response.status == 200
             time.sleep(1.05 / len(targets))  # a turn is longer than the web configuration stands unread
     return [(cpu_seconds(program) - start) / scrapes * 1e3 for (program, *_), start in zip(targets, before)]
-
-
-def threads(program):
-    return sum(int(status(pid, "Threads") or 0) for pid in with_helpers(program))
 
 
 def idle_percents(programs, seconds):

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from bench.interfaces import INTERFACES
 from bench.machines import NodeExporter, StockExposer, make_cards, under_churn, with_clients, with_eight_h100s, with_publishers
-from bench.measure import (child_cpu_ms, idle_percents, idle_processes, kept_scrape_costs_ms, ms_to_first_answer, ms_to_stop, rss_mib, scrape_costs_ms,
-                           series, threads)
+from bench.measure import child_cpu_ms, idle_percents, idle_processes, kept_scrape_costs_ms, ms_to_first_answer, ms_to_stop, scrape_costs_ms, series
 from fakes.certificates import client, issue, login, users
-from fakes.gl_program import GlProgram, fake_driver, mesa_iris
+from fakes.gl_program import PIPELINE, RENDER, GlProgram, fake_driver, mesa_iris
 from fakes.jvm import Jvm, jstat
 from fakes.sysfs import Card
 from support.harness import BINARY, CLEAN_ENVIRONMENT, REPOSITORY, Exporter, Page, Program, eventually, parse_text, request
+from support.processes import rss_mib, threads
 from support.prometheus import Prometheus, free_port
 
 YOUTH_SECONDS = 12  # until then, new processes and absent files are looked at more often
@@ -131,7 +131,7 @@ def applications(folder, options):
     row(f"{count} JVMs", ours, theirs, theirs / ours)
 
     rows = [f"Q\t1\t{name}\t{8 * size}\t{size}\t0\t0\n" + "".join(f"C\t1\tc{i}\t{8 * i}\t8\t0x94F0\t0x94F9\t0\n" for i in range(size))
-            for name, size in (("Pipeline Statistics Registers", 20), ("Render Metrics Basic set", 52))]
+            for name, size in ((PIPELINE, 20), (RENDER, 52))]
     (folder / "table").write_text("".join(rows))
     heading("A GL frame, µs", "Plain", "Preloaded", "Added")
     for name, driver, frames in (("Fake driver, 72 counters", fake_driver(folder / "table"), 200_000),
@@ -190,7 +190,7 @@ def fleet(folder, options):
 
 
 def main():
-    for name in ("KUBELET", "BATCH", "KMSG"):  # on, as users have them
+    for name in ("PERFDATA", "KUBELET", "BATCH", "KMSG"):  # on, as users have them
         del CLEAN_ENVIRONMENT[f"GPUTALLY_COLLECTOR_{name}"]
     parts = {part.__name__: part for part in (beside_node_exporter, tls, beside_stock_exposer, growth, nvidia, process_tracking, churn,
                                               applications, interfaces, start_and_stop, fleet)}
@@ -200,7 +200,6 @@ def main():
     parser.add_argument("--idle-seconds", type=float, default=30)
     parser.add_argument("--hosts", type=int, default=125, help="of eight GPUs each, for the fleet")
     options = parser.parse_args()
-    del CLEAN_ENVIRONMENT["GPUTALLY_COLLECTOR_PERFDATA"]  # as users run it
     for name, part in parts.items():
         if options.only == name or (options.only is None and part != fleet):
             with tempfile.TemporaryDirectory() as folder:

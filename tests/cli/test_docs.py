@@ -2,7 +2,7 @@
 
 import re
 
-from support.harness import REPOSITORY, TestCase, main, run
+from support.harness import REPOSITORY, TestCase, main, names_listed_by, run
 
 
 class Docs(TestCase):
@@ -30,11 +30,11 @@ class Docs(TestCase):
                 self.assertIn(anchor, [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in headings], page.name)
 
     def test_every_metric_in_the_docs_exists(self):
-        known = re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout)
+        known = names_listed_by("metrics")
         for page in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]:
             named = set(re.findall(r"\b(?:gpu|gputally)_\w+_(?:total|ratio|bytes|watts|info|celsius)\b",
                                    page.read_text()))
-            self.assertEqual(named - set(known), set(), page)
+            self.assertEqual(named - known, set(), page)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import subprocess
 
 import yaml
 
-from support.harness import REPOSITORY, TestCase, main, run
+from support.harness import REPOSITORY, TestCase, main, names_listed_by
 
 FOLDER = REPOSITORY / "config/prometheus"
 GIB = 2 ** 30
@@ -164,7 +164,7 @@ class Rules(TestCase):
                                         for cases, samples in ((firing, [{"labels": "{}", "value": 1}]), (quiet, [])) for series in cases])
 
     def test_every_rule_of_health_has_an_alert(self):
-        reasons = set(re.findall(r"(?m)^\| `(\w+)`", run("health-rules").stdout))
+        reasons = names_listed_by("health-rules")
         self.assertEqual(reasons, {"lost", "power_management", "missing", *" ".join(REASONS.values()).split()})
 
     def test_dcgm_names_units_and_labels(self):
@@ -184,7 +184,7 @@ class Rules(TestCase):
             f"sum({name})": [{"labels": "{}", "value": value}] for name, value in totals.items()})])
 
     def test_every_family_in_a_rule_exists(self):
-        known = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
+        known = names_listed_by("metrics")
         named = {name for file in FOLDER.glob("*.yml") for name in re.findall(r"(?<![:\w])(?:gpu|gputally)_\w+", file.read_text())}
         self.assertIn("gpu_up", named)
         self.assertEqual(named - known, set())

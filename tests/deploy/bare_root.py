@@ -2,8 +2,7 @@
 
 import shutil
 
-from support.example import call
-from support.harness import DEPS
+from support.harness import DEPS, call
 
 ENTER = ('mount --rbind "$0" "$0" && mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && mount --rbind /sys "$0/sys" && '
          'cd "$0" && pivot_root . mnt && umount -l /mnt && exec env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin '

@@ -13,8 +13,7 @@ from deploy.check_kubernetes import render
 from fakes.certificates import TLS, client, issue
 from fakes.jvm import Jvm
 from fakes.nvidia import NvidiaMachine, library
-from support.example import call
-from support.harness import DEPS, REPOSITORY, Exporter, Page, Program, TestCase, main, parse_text
+from support.harness import DEPS, REPOSITORY, Exporter, Page, Program, TestCase, call, main, parse_text
 from support.prometheus import free_port
 
 STORAGE = ["--storage-driver=vfs", f"--root={DEPS}/containers"]

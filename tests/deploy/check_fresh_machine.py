@@ -7,8 +7,8 @@ import shutil
 from deploy.bare_root import BareDebian
 from deploy.captured import VRAM_USED, rx6900xt
 from deploy.check_container import LIMITS, PODMAN
-from support.example import call, git_url_of_a_copy
-from support.harness import REPOSITORY, Page, TestCase, main, parse_text
+from support.example import git_url_of_a_copy
+from support.harness import REPOSITORY, Page, TestCase, call, main, parse_text
 
 RUN, TEST = re.findall(r"(?m)^(scripts/\w+) +#", (REPOSITORY / "README.md").read_text())
 

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from deploy.guest import Guest, make_root
 from fakes.sysfs import write
-from support.example import call
-from support.harness import REPOSITORY, Page, eventually, main, parse_text
+from support.harness import REPOSITORY, Page, call, eventually, main, parse_text
 
 RADEON = "0000:00:02.0"
 NO_MAIN_THREAD = """

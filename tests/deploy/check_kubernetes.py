@@ -6,8 +6,7 @@ import subprocess
 import yaml
 
 from fakes.certificates import issue
-from support.example import call
-from support.harness import REPOSITORY, Program, TestCase, eventually, main
+from support.harness import REPOSITORY, Program, TestCase, call, eventually, main
 from support.prometheus import free_port
 
 EXTRAS = "podMonitor.enabled=true,prometheusRule.enabled=true,dashboards.enabled=true"

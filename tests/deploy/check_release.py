@@ -8,8 +8,8 @@ import sys
 
 from deploy.bare_root import BareDebian
 from deploy.captured import VRAM_USED, rx6900xt
-from support.example import call, code_blocks
-from support.harness import DATA, DEPS, REPOSITORY, Page, TestCase, main, parse_text
+from support.example import code_blocks
+from support.harness import DATA, DEPS, REPOSITORY, Page, TestCase, call, main, parse_text
 
 DIST = REPOSITORY / "build/dist"
 ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}  # and Debian's names

@@ -5,7 +5,7 @@ import subprocess
 import threading
 
 from deploy.bare_root import BareDebian
-from support.example import call
+from support.harness import call
 
 SHELL_UNIT = """[Service]
 ExecStart=/bin/sh -c 'stty -F /dev/ttyS1 raw -echo; exec </dev/ttyS1 >/dev/ttyS1 2>&1; echo "@@ 0"; cat | bash'

@@ -3,8 +3,7 @@
 import re
 
 from deploy.captured import VRAM_USED, rx6900xt
-from support.example import call
-from support.harness import BUILD, Page, TestCase, main, parse_text
+from support.harness import BUILD, Page, TestCase, call, main, parse_text
 
 
 class Packages(TestCase):

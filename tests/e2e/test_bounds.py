@@ -10,11 +10,11 @@ import time
 import unittest
 
 from bench.machines import make_cards, once_it_shows, with_clients
-from bench.measure import cpu_seconds, rss_mib, threads
 from fakes.perfdata import EVENTS, MONOTONIC, add_publisher, entry, perfdata
 from fakes.procfs import add_pod, add_process
 from fakes.sysfs import Card, write
 from support.harness import BINARY, CLEAN_ENVIRONMENT, Exporter, Program, TestCase, eventually, main, request
+from support.processes import cpu_seconds, rss_mib, threads
 
 
 class Bounds(TestCase):
@@ -104,7 +104,7 @@ class Bounds(TestCase):
             os.mknod(self.folder / f"log/containers/{'p' * 60}-{number}_{'n' * 40}_main-{number:064x}.log")
         for pid in range(1, 9):
             add_process(self.folder / "proc", pid, "job", add_pod(self.folder / "log", pid, "team", f"pod-{pid}"),
-                        {3: ("/dev/dri/card0", f"drm-pdev: {card.address}\ndrm-client-id: {pid}\ndrm-memory-vram: 1 KiB")})
+                        {3: ("/dev/dri/card0", card.fdinfo(pid, memory_vram="1 KiB"))})
         with Exporter(f"--path.sysfs={self.folder}/sys", f"--path.procfs={self.folder}/proc", f"--path.logs={self.folder}/log") as exporter:
             exporter.scrape_when(lambda page: set(page.values("gpu_process_memory_used_bytes", "workload_pod")) == {f"pod-{n}" for n in range(1, 9)})
             self.assertLess(rss_mib(exporter), 32)

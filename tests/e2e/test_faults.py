@@ -1,9 +1,7 @@
 """GPUs that hang, vanish and appear under the running exporter."""
 
 from fakes.sysfs import Card
-from support.harness import Exporter, TestCase, eventually, main, snapshot
-
-HASTY = {"X-Prometheus-Scrape-Timeout-Seconds": "0.5"}
+from support.harness import HASTY, Exporter, TestCase, eventually, main, snapshot
 
 
 class Faults(TestCase):

@@ -27,7 +27,7 @@ class NewSeries(TestCase):
     def run_job(self, pid, seconds):
         """Returns for how long it worked."""
         def fdinfo(worked):
-            return f"drm-driver:\tamdgpu\ndrm-pdev:\t{self.card.address}\ndrm-client-id:\t{pid}\ndrm-engine-gfx:\t{int(worked * 1e9)} ns"
+            return self.card.fdinfo(pid, engine_gfx=f"{int(worked * 1e9)} ns")
 
         add_process(self.folder / "proc", pid, "job", add_pod(self.folder / "log", pid, "team", f"pod-{pid}"), {3: ("/dev/dri/card0", fdinfo(0))})
         self.card.set({"gpu_busy_percent": 100, "HW/power1_average": WATTS * 1_000_000})

@@ -7,11 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from bench.measure import rss_mib, with_helpers
 from fakes.chaos import Chaos
 from fakes.jvm import JDKS
 from support.harness import BUILD, OPENMETRICS, Page, TestCase, eventually, main, parse_openmetrics, parse_text
-from support.processes import thread_names
+from support.processes import rss_mib, thread_names, with_helpers
 
 SECONDS, SEED = float(os.environ.get("SOAK_SECONDS", 20)), int(os.environ.get("SOAK_SEED", 1))
 PHASE = min(300, SECONDS / 2)  # seconds between two measurements at rest

@@ -6,7 +6,7 @@ import ssl
 
 import bcrypt
 
-from support.example import call
+from support.harness import call
 
 
 def issue(folder, name, issuer=None, names="IP:127.0.0.1", key=("ec", "-pkeyopt", "ec_paramgen_curve:P-256"), is_ca=False):

@@ -82,8 +82,7 @@ class Chaos:
         pid, card, start = next(self.pids), self.cards[number % 4], time.monotonic()
 
         def fdinfo():
-            return (f"drm-driver:\tamdgpu\ndrm-pdev:\t{card.address}\ndrm-client-id:\t{pid}\ndrm-memory-vram:\t4096 KiB\n"
-                    f"drm-engine-gfx:\t{int((time.monotonic() - start) * 1e8)} ns")
+            return card.fdinfo(pid, memory_vram="4096 KiB", engine_gfx=f"{int((time.monotonic() - start) * 1e8)} ns")
 
         add_process(self.folder / "proc", pid, "job", add_pod(self.folder / "log", pid, "team", f"pod-{pid}"), {3: (f"/dev/dri/card{number % 4}", fdinfo())})
         try:

@@ -6,6 +6,7 @@ from fakes.sysfs import write
 from support.harness import BUILD, Program
 
 PRELOAD = BUILD / "libgputally-gl.so"
+RENDER, PIPELINE = "Render Metrics Basic set", "Pipeline Statistics Registers"
 IRIS = next(Path("/usr/lib").glob("*/dri/iris_dri.so"), Path("iris_dri.so"))
 
 

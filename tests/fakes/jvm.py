@@ -22,12 +22,17 @@ def jstat(release, option, target):
     return {name: float(value) for name, value in zip(header.split(), values.split()) if value != "-"}
 
 
+def jmx_report(program):
+    """What Sample.java has printed."""
+    return {tuple(parts[:2]): int(parts[2]) for line in program.log().splitlines() if len(parts := line.split("|")) == 3}
+
+
 class Jvm(Program):
     def __init__(self, release, *options, wrapper=()):
         opens = ["--add-exports=java.base/jdk.internal.perf=ALL-UNNAMED"] if release > 8 else []
         super().__init__([*wrapper, JDKS[release] / "java", "-Xmx96m", *opens, *options, "-Dpassword=SECRET", "-cp", classes(), "Sample", "--token=SECRET"])
         self.wait_for_log("ready")
-        self.jmx = {tuple(parts[:2]): int(parts[2]) for line in self.log().splitlines() if len(parts := line.split("|")) == 3}
+        self.jmx = jmx_report(self)
 
     def stop(self):
         self.process.stdin.close()

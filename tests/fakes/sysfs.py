@@ -14,6 +14,12 @@ def write(path, contents):
     partial.replace(path)
 
 
+def list_in_drm(sysfs, number, device):
+    """Makes a device of any driver a DRM card."""
+    write(sysfs / f"class/drm/card{number}/dev", f"226:{number}")
+    (sysfs / f"class/drm/card{number}/device").symlink_to(device)
+
+
 class Card:
     def __init__(self, sysfs, number, files=None):
         self.address = f"0000:{number + 1:02x}:00.0"
@@ -36,6 +42,11 @@ class Card:
         """HW in a name stands for the card's hwmon folder."""
         for name, contents in files.items():
             write(self.path(name), contents)
+
+    def fdinfo(self, client, **statistics):
+        """`memory_vram="4 KiB"` gives the line drm-memory-vram."""
+        lines = {"driver": "amdgpu", "pdev": self.address, "client_id": client} | statistics
+        return "\n".join(f"drm-{key.replace('_', '-')}:\t{value}" for key, value in lines.items())
 
     def hang(self, name):
         """Opening a FIFO blocks, as a call into a stuck driver does."""

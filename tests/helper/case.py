@@ -2,8 +2,6 @@ import time
 
 from support.harness import TestCase
 
-HASTY = {"X-Prometheus-Scrape-Timeout-Seconds": "1"}
-
 
 def ups(page):
     """One character a card."""
@@ -30,4 +28,4 @@ class HelperCase(TestCase):
             time.sleep(0.2)
             return ups(page) == holds if isinstance(holds, str) else holds(page)
 
-        return exporter.scrape_when(checked, HASTY, seconds)
+        return exporter.scrape_when(checked, {"X-Prometheus-Scrape-Timeout-Seconds": "1"}, seconds)

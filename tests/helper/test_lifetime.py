@@ -7,7 +7,7 @@ from pathlib import Path
 
 from case import HelperCase, restarts
 from fakes.nvidia import NvidiaMachine, address
-from fakes.sysfs import Card, write
+from fakes.sysfs import Card, list_in_drm
 from support.harness import Exporter, Program, eventually, main
 from support.processes import children, is_running, status, thread_names
 
@@ -65,8 +65,7 @@ class Lifetime(HelperCase):
         with machine.exporter() as exporter:
             self.wait_for(exporter, "0", 30)
             device = machine.plug(0, "nouveau", {"hwmon/hwmon0/name": "nouveau", "hwmon/hwmon0/temp1_input": 41000})
-            write(self.folder / "sys/class/drm/card0/dev", "226:0")
-            (self.folder / "sys/class/drm/card0/device").symlink_to(device)
+            list_in_drm(self.folder / "sys", 0, device)
             page = self.wait_for(exporter, "1", 25)
         self.assertEqual(page.values("gpu_info", "driver", gpu=address(0)), {"nouveau": 1})
         self.assertEqual(page.value("gpu_temperature_celsius"), 41)

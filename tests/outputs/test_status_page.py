@@ -97,7 +97,7 @@ class StatusPage(TestCase):
         card = Card(self.folder / "sys", 0)
         card.set({"HW/temp2_input": 109000})
         for pid in range(101, 113):
-            fdinfo = f"drm-driver:\tamdgpu\ndrm-pdev:\t{card.address}\ndrm-client-id:\t{pid}\ndrm-memory-vram:\t{pid} MiB"
+            fdinfo = card.fdinfo(pid, memory_vram=f"{pid} MiB")
             add_process(self.folder / "proc", pid, "job", files={3: ("/dev/dri/card0", fdinfo)})
         with Exporter(f"--path.sysfs={self.folder}/sys", f"--path.procfs={self.folder}/proc", "--workloads.pid-label") as exporter:
             self.show(exporter)
@@ -133,7 +133,7 @@ class StatusPage(TestCase):
     def test_names_stay_text_and_a_lost_gpu_says_why(self):
         card = Card(self.folder / "sys", 0)
         card.set({"product_name": HOSTILE})
-        fdinfo = f"drm-driver:\tamdgpu\ndrm-pdev:\t{card.address}\ndrm-client-id:\t1\ndrm-memory-vram:\t2048 KiB"
+        fdinfo = card.fdinfo(1, memory_vram="2048 KiB")
         add_process(self.folder / "proc", 7, "<img>&amp", files={3: ("/dev/dri/card0", fdinfo)})
         with Exporter(f"--path.sysfs={self.folder}/sys", f"--path.procfs={self.folder}/proc", "--sample.interval=100ms") as exporter:
             self.show(exporter)

@@ -12,14 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-bool eventually(const std::function<bool()>& holds) {
-  for (int attempt = 0; attempt < 2000; ++attempt) {
-    if (holds()) return true;
-    std::this_thread::sleep_for(10ms);
-  }
-  return false;
-}
-
 // Two GPUs, "a" and "b". The test can hang, remove and rebind "b".
 struct Machine {
   explicit Machine(Seconds tick_interval = 20ms) {

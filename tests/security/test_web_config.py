@@ -2,8 +2,8 @@
 
 from fakes.certificates import TLS, client, issue, login, users
 from fakes.sysfs import write
-from support.example import call, code_blocks
-from support.harness import Exporter, TestCase, main, run
+from support.example import code_blocks
+from support.harness import Exporter, TestCase, call, main, run
 
 
 class WebConfig(TestCase):

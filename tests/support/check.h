@@ -1,5 +1,8 @@
-// Catch2, and a comparison for totals.
+// Catch2, a comparison for totals, and a wait.
 #pragma once
+
+#include <chrono>
+#include <thread>
 
 #if __has_include(<catch2/catch_test_macros.hpp>)  // version 3
 #include <catch2/catch_approx.hpp>
@@ -15,5 +18,14 @@ using Catch::Approx;
 namespace gputally::test {
 
 inline Approx near(double value) { return Approx(value).margin(1e-6); }
+
+template <class Condition>
+bool eventually(Condition holds) {
+  for (int attempt = 0; attempt < 3000; ++attempt) {
+    if (holds()) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
+}
 
 }  // namespace gputally::test

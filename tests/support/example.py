@@ -2,16 +2,9 @@
 
 import re
 import shutil
-import subprocess
 
 from fakes.sysfs import write
-from support.harness import BUILD, REPOSITORY
-
-
-def call(*command, **options):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
+from support.harness import BUILD, REPOSITORY, call
 
 
 def code_blocks(page, language):

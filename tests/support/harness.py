@@ -26,6 +26,7 @@ WINE_ENVIRONMENT = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "LC_
 DATA = Path(os.environ.get("GPUTALLY_TEST_DATA", REPOSITORY.parent / "shared/data"))
 DEPS = REPOSITORY / "build/deps"
 OPENMETRICS = {"Accept": "application/openmetrics-text;version=1.0.0"}
+HASTY = {"X-Prometheus-Scrape-Timeout-Seconds": "0.5"}
 CLEAN_ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("GPUTALLY_")}
 CLEAN_ENVIRONMENT["GPUTALLY_NVML_LIBRARY"] = "libnone.so"  # never this machine's own GPUs
 CLEAN_ENVIRONMENT["GPUTALLY_COLLECTOR_PERFDATA"] = "false"  # nor its JVMs, unless a test asks
@@ -79,9 +80,20 @@ class Page:
         return found[0].value if found else None
 
 
+def call(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def run(*arguments, environment=None):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, timeout=60,
                           encoding="utf-8", env=CLEAN_ENVIRONMENT | (environment or {}))
+
+
+def names_listed_by(command):
+    """The first column of the table that `metrics` or `health-rules` prints."""
+    return set(re.findall(r"(?m)^\| `(\w+)`", run(command).stdout))
 
 
 def snapshot(*arguments, environment=None):

@@ -6,7 +6,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from fakes.jvm import classes
+from fakes.jvm import classes, jmx_report
 from fakes.nvidia import NvidiaMachine
 from fakes.windows_machine import ENGINES, PROCESS_VRAM, WindowsMachine, instance, pm_log
 from support.harness import BINARY, BUILD, DEPS, Exporter, Program, TestCase, eventually, main, request, run, snapshot
@@ -127,7 +127,7 @@ class WindowsProgram(TestCase):
         with Program(["wine", JAVA, "-Xmx96m", "-XX:+UseSerialGC", "--add-exports=java.base/jdk.internal.perf=ALL-UNNAMED",
                       "-cp", windows_path(classes()), "Sample"]) as jvm:
             jvm.wait_for_log("ready")
-            jmx = {tuple(parts[:2]): int(parts[2]) for line in jvm.log().splitlines() if len(parts := line.split("|")) == 3}
+            jmx = jmx_report(jvm)
             with machine.exporter("--collector.perfdata", "--workloads.user-label") as exporter:
                 page = exporter.scrape_when(lambda p: p.find("perfdata_events_total"))
                 self.assertEqual(page.value("perfdata_events_total", name="shop.orders", main="Sample"), 42)

@@ -1,8 +1,6 @@
 """The simulated machine."""
 
-import re
-
-from support.harness import Exporter, TestCase, eventually, main, run
+from support.harness import Exporter, TestCase, eventually, main, names_listed_by
 
 
 class Demo(TestCase):
@@ -16,8 +14,7 @@ class Demo(TestCase):
                 return page if all(new.value != old.value for new, old in pairs) else None
 
             page = eventually(moved)
-        families = set(re.findall(r"(?m)^\| `(\w+)`", run("metrics").stdout))
-        self.assertEqual(families - {s.name for s in page.samples}, set())
+        self.assertEqual(names_listed_by("metrics") - {s.name for s in page.samples}, set())
         self.assertEqual({s.labels["driver"] for s in page.find("gpu_info")}, {"demo"})
         self.assertEqual({s.labels["vendor"] for s in page.find("gpu_info")},
                          {"amd", "apple", "intel", "nvidia"})

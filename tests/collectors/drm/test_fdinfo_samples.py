@@ -4,7 +4,7 @@ import re
 import tarfile
 
 from fakes.procfs import add_process
-from fakes.sysfs import Card, write
+from fakes.sysfs import Card, list_in_drm, write
 from support.harness import DATA, Exporter, TestCase, main
 
 # Memory by pool, and busy seconds by engine.
@@ -32,8 +32,7 @@ class Samples(TestCase):
         slot = re.search(r"pdev:\s*(\S+)", text)
         device = self.folder / name / "sys/devices" / (slot[1] if slot else "1000.gpu")
         write(device / "uevent", "DRIVER=" + name.split("-")[0])
-        write(self.folder / name / "sys/class/drm/card0/dev", "226:0")
-        (self.folder / name / "sys/class/drm/card0/device").symlink_to(device)
+        list_in_drm(self.folder / name / "sys", 0, device)
         with self.exporter(self.folder / name) as exporter:
             exporter.scrape_when(lambda page: page.find("gputally_unreadable_processes"))
             add_process(self.folder / name / "proc", 10, "app", files={3: ("/dev/dri/renderD128", text)})

@@ -1,6 +1,6 @@
 """The arithmetic, refusals and scope, against a fake driver."""
 
-from fakes.gl_program import GlProgram, fake_driver
+from fakes.gl_program import PIPELINE, RENDER, GlProgram, fake_driver
 from fakes.sysfs import write
 from support.harness import Exporter, TestCase, main, run
 
@@ -19,7 +19,6 @@ COUNTERS = [
     ("Stamp", 5, 9, 0, "", "clock_seconds", 60e-9),
     ("Read Rate", 3, 9, 0, "bytes", "value", 60),
     ("Odd", 4, 8, 0, "", "value", 60)]
-RENDER, PIPELINE = "Render Metrics Basic set", "Pipeline Statistics Registers"
 
 
 class FakeDriver(TestCase):

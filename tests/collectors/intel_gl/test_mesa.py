@@ -3,10 +3,8 @@
 import os
 from pathlib import Path
 
-from fakes.gl_program import IRIS, GlProgram, mesa_iris
+from fakes.gl_program import IRIS, PIPELINE, RENDER, GlProgram, mesa_iris
 from support.harness import Exporter, TestCase, main
-
-RENDER, PIPELINE = "Render Metrics Basic set", "Pipeline Statistics Registers"
 
 
 class Mesa(TestCase):

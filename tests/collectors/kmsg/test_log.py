@@ -4,7 +4,7 @@ import json
 import time
 
 from fakes.nvidia import HEALTHY_H100, NvidiaMachine, address
-from fakes.sysfs import Card
+from fakes.sysfs import Card, list_in_drm
 from support.harness import DATA, TestCase, main, run, snapshot
 
 XID = "NVRM: Xid (PCI:0000:a0:00): "
@@ -38,8 +38,7 @@ class Log(TestCase):
         device = self.folder / "sys/devices" / slot
         (device / f"drm/card{number}").mkdir(parents=True)
         (device / "uevent").write_text(f"DRIVER={driver}\nPCI_ID={'1002' if driver == 'amdgpu' else '8086'}:1234\nPCI_SLOT_NAME={slot}\n")
-        (self.folder / f"sys/class/drm/card{number}").mkdir(parents=True)
-        (self.folder / f"sys/class/drm/card{number}/device").symlink_to(device)
+        list_in_drm(self.folder / "sys", number, device)
 
     def test_each_kind_of_xid_has_its_verdict(self):
         self.assertEqual(self.check(), (0, "ok: 2 GPUs\n"))

@@ -2,7 +2,7 @@
 
 from fakes.kubelet import Kubelet, claim, listing, plugin
 from fakes.nvidia import H100, NvidiaMachine, address, mig_slices
-from fakes.sysfs import write
+from fakes.sysfs import list_in_drm, write
 from support.harness import DATA, TestCase, eventually, main, run, snapshot
 
 NOTEBOOK = {"students/notebook/jupyter": plugin("nvidia.com/gpu", "GPU-0")}
@@ -44,12 +44,11 @@ class Pods(TestCase):
         drm = {"a/amd/c": plugin("amd.com/gpu", "0000:0C:00.0"), "a/intel/c": plugin("gpu.intel.com/xe", "card1-7")}
         self.start({f"a/{pod}/c": devices for pod, (devices, _, _) in cases.items()} | others | drm, 2)
         self.machine.set({"0.MinorNumber": 1, "1.MinorNumber": 0} | mig_slices(1, {1: 80, 2: 0}))
-        for card, slot, ids in (("card0", "0000:0c:00.0", "amdgpu 1002:73BF"), ("card1", "0000:0d:00.0", "xe 8086:E20B")):
+        for card, slot, ids in ((0, "0000:0c:00.0", "amdgpu 1002:73BF"), (1, "0000:0d:00.0", "xe 8086:E20B")):
             device = self.folder / "sys/devices" / slot
             write(device / "uevent", "DRIVER={}\nPCI_ID={}\n".format(*ids.split()) + f"PCI_SLOT_NAME={slot}")
-            write(device / f"drm/{card}/dev", "226:0")
-            write(self.folder / f"sys/class/drm/{card}/dev", "226:0")
-            (self.folder / f"sys/class/drm/{card}/device").symlink_to(device)
+            write(device / f"drm/card{card}/dev", f"226:{card}")
+            list_in_drm(self.folder / "sys", card, device)
         page = self.snapshot()
         self.assertEqual(holders(page), {(pod, address(gpu), part) for pod, (_, gpu, part) in cases.items()}
                          | {("amd", "0000:0c:00.0", ""), ("intel", "0000:0d:00.0", "")})

@@ -2,12 +2,10 @@
 
 from fakes.nvidia import H100, NvidiaMachine, address, library
 from fakes.sysfs import write
-from support.harness import Exporter, TestCase, eventually, main
-
-HASTY = {"X-Prometheus-Scrape-Timeout-Seconds": "0.5"}
+from support.harness import HASTY, Exporter, TestCase, eventually, main
 
 
-def ups(*values):
+def ups_are(*values):
     return lambda page: [sample.value for sample in page.find("gpu_up")] == list(values)
 
 
@@ -30,30 +28,30 @@ class Faults(TestCase):
         with Exporter(f"--nvml.library={late}", *machine.flags()[1:], environment=machine.environment) as exporter:
             exporter.wait_for_log("libnvidia-ml.so.1: cannot open")
             late.symlink_to(library())
-            exporter.scrape_when(ups(1))
+            exporter.scrape_when(ups_are(1))
 
     def test_a_lost_gpu_is_down_alone_says_why_and_comes_back(self):
         machine = NvidiaMachine(self.folder, 2)
         with machine.exporter() as exporter:
             for fault in ("error 15", "error 999", "hang"):
-                exporter.scrape_when(ups(1, 1))
+                exporter.scrape_when(ups_are(1, 1))
                 machine.set({"1.*": fault, "system.Xids.1": 79})
-                page = exporter.scrape_when(lambda p: ups(1, 0)(p) and p.find("gpu_xid_last_timestamp_seconds"), HASTY)
+                page = exporter.scrape_when(lambda p: ups_are(1, 0)(p) and p.find("gpu_xid_last_timestamp_seconds"), HASTY)
                 self.assertEqual(list(page.values("gpu_temperature_celsius", "gpu")), [address(0)])
                 self.assertEqual(page.value("gpu_xid_errors_total", gpu=address(1), code="79"), 1)
                 self.assertEqual(page.value("gpu_info", gpu=address(1), uuid="GPU-1"), 1)
                 machine.set({"1.*": None})
-            exporter.scrape_when(ups(1, 1))
+            exporter.scrape_when(ups_are(1, 1))
             self.assertEqual(machine.sessions(), ["init"])
 
     def test_nvml_is_started_anew_when_every_gpu_is_lost(self):
         machine = NvidiaMachine(self.folder)
         with machine.exporter() as exporter:
-            exporter.scrape_when(ups(1))
+            exporter.scrape_when(ups_are(1))
             machine.set({"0.*": "error 999"})
             eventually(lambda: machine.sessions().count("init") >= 2)
             machine.set({"0.*": None})
-            page = exporter.scrape_when(ups(1))
+            page = exporter.scrape_when(ups_are(1))
         self.assertGreaterEqual(page.value("gputally_helper_restarts_total", cause="driver"), 1)
 
     def test_a_stuck_slow_call_leaves_the_scrape_alone(self):

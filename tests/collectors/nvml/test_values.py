@@ -4,7 +4,7 @@ import time
 
 from case import TRAILING, NvmlCase
 from fakes.nvidia import H100, MIB, NvidiaMachine, address
-from fakes.sysfs import write
+from fakes.sysfs import list_in_drm
 from support.harness import main
 
 
@@ -153,8 +153,7 @@ class Values(NvmlCase):
     def test_a_card_that_drm_sees_too_has_one_set_of_series(self):
         machine = NvidiaMachine(self.folder, 1, H100 | {f"Field.{field}.0": None for field in (173, 179, 180)})
         device = machine.plug(0, files={"aer_dev_fatal": "TOTAL_ERR_FATAL 3", "current_link_width": 1})
-        write(self.folder / "sys/class/drm/card4/dev", "226:4")
-        (self.folder / "sys/class/drm/card4/device").symlink_to(device)
+        list_in_drm(self.folder / "sys", 4, device)
         with machine.exporter() as exporter:
             page = exporter.scrape()
             self.assertEqual(page.values("gputally_source_devices", "source")["drm"], 1)
