@@ -19,6 +19,7 @@ from prometheus_client.parser import text_string_to_metric_families as parse_tex
 REPOSITORY = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD_DIR", REPOSITORY / "build/release"))
 IS_WINDOWS = (BUILD / "gputally.exe").exists()
+IS_SANITIZED = BUILD.name in ("asan", "tsan")
 BINARY = BUILD / ("gputally.exe" if IS_WINDOWS else "gputally")
 COMMAND = ["wine", BINARY] if IS_WINDOWS else [BINARY]
 WINE_ENVIRONMENT = {"WINEPREFIX": str(BUILD / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8",

@@ -5,9 +5,10 @@ import time
 
 from fakes.nvidia import HEALTHY_H100, NvidiaMachine, address
 from fakes.sysfs import Card, list_in_drm
-from support.harness import DATA, TestCase, main, run, snapshot
+from support.harness import DATA, IS_SANITIZED, TestCase, main, run, snapshot
 
 XID = "NVRM: Xid (PCI:0000:a0:00): "
+FLOOD_RECORDS = 10_000 if IS_SANITIZED else 100_000  # ThreadSanitizer reads under 10,000 a second
 
 
 def reasons(page, **labels):
@@ -82,7 +83,7 @@ class Log(TestCase):
             self.log(XID + "79, GPU has fallen off the bus.", "NVRM: GPU 0000:a0:00.0: GPU has fallen off the bus.")
             exporter.scrape_when(lambda p: p.value("gpu_xid_errors_total", gpu=address(0), code="79"))
             with self.kmsg.open("a") as file:
-                file.write(f"3,1,{round(time.monotonic() * 1e6)},-;{XID}13, Graphics Exception\n" * 100_000)
+                file.write(f"3,1,{round(time.monotonic() * 1e6)},-;{XID}13, Graphics Exception\n" * FLOOD_RECORDS)
             self.log(XID + "119, Timeout")
             page = exporter.scrape_when(lambda p: p.value("gpu_xid_errors_total", gpu=address(0), code="119"))
         counts = page.values("gpu_xid_errors_total", "code", gpu=address(0))

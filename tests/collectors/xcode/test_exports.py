@@ -3,7 +3,7 @@
 from collections import Counter
 
 from fakes.sysfs import write
-from support.harness import BUILD, Page, TestCase, main, parse_text, run
+from support.harness import IS_SANITIZED, Page, TestCase, main, parse_text, run
 
 ROWS = [["Thumbnails", "Name", "Execution Cost", "Kernel Occupancy", "ALU Limiter", "Invocations", "Read", "Bandwidth", "Time", "Misses", ""],
         ["-", "546 Compute Encoder 0 0x1", "25.000%", "12.50%", "50%", "8,058 ", "1.5 MiB", "2 GB/s", "76.5 µs", "1.00%", ""],
@@ -64,7 +64,7 @@ class Exports(TestCase):
         self.assertEqual(with_commas["gpu_shader_encoder_column_bytes_per_second", "Device Memory Bandwidth"], 8.6 * 2**30)
 
     def test_a_frame_with_thousands_of_encoders_keeps_its_most_telling_columns_whole(self):
-        others = 18 if BUILD.name.endswith("san") else 238  # under a sanitizer, a real frame's read would be overdue
+        others = 18 if IS_SANITIZED else 238  # under a sanitizer, a real frame's read would be overdue
         names = [f"Calls {n}" for n in range(others)] + ["Clip Unit Limiter", "GPU Read Bandwidth", "F32 Limiter", "FS Occupancy"]
         rows = (f"{n},pass {n}," + ",".join(["1.00"] * others + ["0.00", "2.00", "30.00", "40.00"]) for n in range(4000))
         page, _ = self.read({"frame.csv": "\n".join(["Index,Encoder Label," + ",".join(names), *rows, ""])})
