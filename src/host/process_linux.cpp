@@ -57,9 +57,10 @@ void tune_process() {
   // Growing the descriptor table later, with threads running, waits out an RCU grace period.
   const Descriptor reserve(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 1000));
 #ifdef __GLIBC__
-  // glibc would give mostly idle threads up to eight heaps per core.
+  // glibc would give mostly idle threads up to eight heaps per core, and malloc_trim() gives back
+  // the free end of only the first.
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread exists yet
-  ::mallopt(M_ARENA_MAX, 2);
+  ::mallopt(M_ARENA_MAX, 1);
   // It would also hand each page's buffers back to the kernel, only to fault them in again.
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 32 << 20);
