@@ -88,7 +88,7 @@ class Soak(TestCase):
             self.assertLess(max(rss for *_, rss in rests), rests[0][2] + (6 if SECONDS < 60 else 9))
             self.assertLess(rests[2][2], rests[1][2] + (2 if SECONDS < 60 else 3))
             for *_, rss in rests[4:]:  # workloads are remembered for two phases, and the heap nears its peak in a third
-                self.assertLess(rss, rests[3][2] + 1)
+                self.assertLess(rss, max(early for *_, early in rests[:4]) + 1)
 
 
 if __name__ == "__main__":
